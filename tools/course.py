@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = ROOT / "notebooks"
+DRAWING_MARK = "# Draw "
 
 
 def is_course_notebook(path: Path) -> bool:
@@ -33,6 +34,11 @@ def exercises(root: Path = ROOT) -> list[Path]:
 
 def read(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
+
+
+def only_draws(cell: NotebookNode) -> bool:
+    """True of a code cell whose first line says what it draws. Such a cell is folded."""
+    return cell.cell_type == "code" and cell.source.startswith(DRAWING_MARK)
 
 
 def markdown(path: Path) -> str:

@@ -7,9 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 from nbformat import NotebookNode
 
-from tools.course import markdown
+from tools.course import markdown, only_draws
 
 MAX_CELL_LINES = 20
+MAX_DRAWING_LINES = 40
 # JupyterLab stores the type that it lists as "-" as an empty string.
 SLIDE_TYPES = ("slide", "subslide", "fragment", "notes", "skip", "")
 UNWANTED_TEXT = {
@@ -54,8 +55,9 @@ def chapter_faults(notebook: NotebookNode) -> Iterator[str]:
     for number, cell in enumerate(notebook.cells):
         if cell.metadata.get("slideshow", {}).get("slide_type") not in SLIDE_TYPES:
             yield f"{_name(number, cell)} has no slideshow.slide_type out of {SLIDE_TYPES}"
-        if cell.cell_type == "code" and len(cell.source.splitlines()) > MAX_CELL_LINES:
-            yield f"{_name(number, cell)} has more than {MAX_CELL_LINES} lines"
+        limit = MAX_DRAWING_LINES if only_draws(cell) else MAX_CELL_LINES
+        if cell.cell_type == "code" and len(cell.source.splitlines()) > limit:
+            yield f"{_name(number, cell)} has more than {limit} lines"
 
 
 def anchor(heading: str) -> str:

@@ -49,6 +49,8 @@ def normalise(notebook: NotebookNode) -> None:
             cell.metadata.pop(key, None)
         if cell.cell_type == "code":
             cell.outputs = merge_streams(cell.outputs)
+        if course.only_draws(cell):
+            cell.metadata.jupyter = {"source_hidden": True}
 
 
 def refresh(path: Path) -> list[str]:
