@@ -8,7 +8,8 @@ from .datasets import load
 from .distances import minkowski
 from .evaluation import alpha_curve, compare, k_curve, paired_interval
 from .information import conditional_entropy, entropy, gain_ratio, gini, information_gain
-from .neighbors import KDTree, KNNClassifier, KNNRegressor
+from .kdtree import KDTree
+from .knn import KNNClassifier, KNNRegressor
 from .tables import read_table
 from .trees import (
     C45Classifier,

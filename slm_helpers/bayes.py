@@ -10,9 +10,8 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
-from .base import Model, check_number
-from .columns import UNSEEN
-from .gaussians import fit_gaussians
+from .engine.normal_curves import fit_gaussians
+from .inputs import UNSEEN, Model, check_number
 
 TIE = 1e-10  # Log scores this close differ by rounding alone.
 FAR = 1e4  # A sum of z² above this has rounding errors that come near TIE.

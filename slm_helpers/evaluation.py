@@ -13,9 +13,8 @@ from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, chec
 from sklearn.pipeline import Pipeline
 from tqdm.auto import tqdm
 
-from .base import check_number, encode_classes, encode_numbers, read_target
-from .columns import as_table
-from .neighbors import KNNClassifier, KNNRegressor
+from .inputs import as_table, check_number, encode_classes, encode_numbers, read_target
+from .knn import KNNClassifier, KNNRegressor
 from .trees.model import TreeModel
 
 

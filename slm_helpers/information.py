@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .columns import encode_categories
+from .inputs import encode_categories
 
 ROUNDING = 1e-12  # Gains per row, or shares, that differ by less than this count as equal.
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from slm_helpers import KDTree
 from slm_helpers.distances import minkowski
-from slm_helpers.neighbors import KDTree
 
 BOOK = [(2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2)]
 

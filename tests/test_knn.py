@@ -10,8 +10,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from slm_helpers import KNNClassifier, KNNRegressor
 from slm_helpers.distances import minkowski
-from slm_helpers.neighbors import KNNClassifier, KNNRegressor, screens
+from slm_helpers.engine import screens
 
 AWKWARD = {
     "normal": lambda x: x,
@@ -181,7 +182,7 @@ def test_blocks_of_queries_are_joined_in_order(monkeypatch):
     X, queries = awkward("normal", 4)
     model = KNNClassifier().fit(X, np.arange(len(X)) % 3)
     shares, labels = model.predict_proba(queries), model.predict_each_k(queries, [1, 5])
-    monkeypatch.setattr("slm_helpers.neighbors.estimators.MAX_NEIGHBOURS_HELD", 35)
+    monkeypatch.setattr("slm_helpers.knn.MAX_NEIGHBOURS_HELD", 35)
     np.testing.assert_array_equal(model.predict_proba(queries), shares)
     np.testing.assert_array_equal(model.predict_each_k(queries, [1, 5]), labels)
 

@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from pandas.api.types import is_string_dtype
 
-from ..base import check_number
-from ..columns import encode_categories, learn_columns
+from ..inputs import check_number, encode_categories, learn_columns
 from .style import INK, LITERAL, PALETTE, add_legend, class_colors, get_axes, shorten, tint
 
 MAX_CLASSES = 60

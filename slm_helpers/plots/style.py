@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.font_manager import fontManager
 
-from ..columns import encode_categories
+from ..inputs import encode_categories
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart: blue, orange, green, pink,
 # sky blue, vermilion, yellow and (for their black) dark grey.

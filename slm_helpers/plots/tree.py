@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection, PolyCollection
 from matplotlib.patches import FancyBboxPatch, Patch
 
-from ..base import check_number
+from ..inputs import check_number
 from .style import INK, LITERAL, MUTED, add_legend, get_axes, shorten
 from .tree_cards import TreeView
 from .tree_layout import BAR, DROP, LINE, PAD, Box, lay_out, text_width, wrap

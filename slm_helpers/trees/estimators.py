@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base import check_choice, check_number
 from ..information import entropy_of_shares, gini_of_shares
+from ..inputs import check_choice, check_number
 from . import pruning
 from .cuts import SLACK, Measure, fall_in_entropy, fall_in_squares
 from .inference import CTreeRule, adjusted, p_value

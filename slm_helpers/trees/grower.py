@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..columns import Columns
+from ..inputs import Columns
 from .cells import BLOCK, GAP, Ranks, bulk, line_up
 from .cuts import SLACK
 from .splitters import SplitRule

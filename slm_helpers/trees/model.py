@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
-from ..base import Model, check_number
 from ..information import entropy_of_shares, settle_ties
+from ..inputs import Model, check_number
 from . import pruning
 from .grower import grow
 from .splitters import SplitRule

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..columns import UNSEEN, Columns
+from ..inputs import UNSEEN, Columns
 from .structure import NOWHERE, STRIDE, Tree
 
 MAX_CATEGORIES = 20

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from ..base import Model, check_choice, check_number
-from ..columns import UNSEEN
-from ..distances import check_p
-from ..information import settle_ties
-from .search import Search, check_k
+from .distances import check_p
+from .engine.neighbours import Search, check_k
+from .information import settle_ties
+from .inputs import UNSEEN, Model, check_choice, check_number
 
 MAX_NEIGHBOURS_HELD = 2**21
 PIPELINE = """Prepare the DataFrame in a pipeline, which encodes text, fills gaps and scales:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..distances import as_points, check_p, measure
-from .search import SAFETY, check_k, refuse_overflow
+from .distances import as_points, check_p, measure
+from .engine.neighbours import SAFETY, check_k, refuse_overflow
 
 
 class Step(NamedTuple):

@@ -16,8 +16,8 @@ from joblib import cpu_count
 from scipy.spatial.distance import cdist
 from threadpoolctl import ThreadpoolController
 
-from ..base import check_number
 from ..distances import measure
+from ..inputs import check_number
 from .screens import CELLS, ProductScreen, ScanScreen, Screen, TreeScreen
 
 SAFETY = 1 - 1e-9  # Shrinks a lower bound by far more than `measure` can round.

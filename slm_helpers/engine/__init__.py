@@ -1,0 +1,1 @@
+"""The fast loops behind the models. Nobody needs to read these to follow an algorithm."""
