@@ -41,6 +41,11 @@ def only_draws(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and cell.source.startswith(DRAWING_MARK)
 
 
+def is_folded(cell: NotebookNode) -> bool:
+    """True of a cell that JupyterLab folds to its first line."""
+    return bool(cell.metadata.get("jupyter", {}).get("source_hidden"))
+
+
 def markdown(path: Path) -> str:
     """The prose of a notebook, or the whole of a Markdown page."""
     if path.suffix != ".ipynb":

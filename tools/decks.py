@@ -63,7 +63,7 @@ MARKDOWN.add_render_rule(
 )
 
 
-def _figure(output: NotebookNode) -> str:
+def _figure(output: NotebookNode, alt: str) -> str:
     """A picture that takes the room left on its slide, within limits that keep it legible."""
     png = output.data["image/png"]
     width, height = Image.open(io.BytesIO(base64.b64decode(png))).size
@@ -71,15 +71,16 @@ def _figure(output: NotebookNode) -> str:
     most = min(shown_height * GREATEST_ENLARGEMENT, SLIDE_WIDTH * height / width)
     least = min(LEAST_FIGURE_HEIGHT, shown_height, most)
     style = f"min-height: {least:.0f}px; max-height: {most:.0f}px"
-    return f'<img class="figure" alt="Figure" style="{style}" src="data:image/png;base64,{png}">'
+    source = f"data:image/png;base64,{png}"
+    return f'<img class="figure" alt="{html.escape(alt)}" style="{style}" src="{source}">'
 
 
-def _output(output: NotebookNode) -> str:
+def _output(output: NotebookNode, alt: str) -> str:
     data = output.get("data", {})
     if "text/html" in data:
         return f'<div class="output">{data["text/html"]}</div>'
     if "image/png" in data:
-        return _figure(output)
+        return _figure(output, alt)
     for kind in ("text/markdown", "text/latex"):
         if kind in data:
             return MARKDOWN.render(data[kind])
@@ -93,9 +94,9 @@ def _blocks(cell: NotebookNode) -> list[Tag]:
     if cell.cell_type == "markdown":
         text = MARKDOWN.render(cell.source)
     elif cell.cell_type == "code":
-        if HIDE_INPUT not in cell.metadata.get("tags", []):
+        if not course.is_folded(cell) and HIDE_INPUT not in cell.metadata.get("tags", []):
             text = f"<pre>{_coloured(cell.source)}</pre>"
-        text += "".join(map(_output, cell.outputs))
+        text += "".join(_output(output, cell.metadata.get("alt", "")) for output in cell.outputs)
     # Punctuation joins the formula before it, or a line could start with a comma.
     text = re.sub(r"\\\)</span>([,.:;?)]+)", r"\\)\1</span>", text)
     soup = BeautifulSoup(text, "html.parser")

@@ -86,6 +86,11 @@ def _stage(root: Path, stage: Path) -> None:
                     cell.source = SOLUTION.sub(lambda block: block["body"].rstrip(), cell.source)
                 if "key" in cell.metadata.get("tags", []):  # a check's set-up: fold it away
                     cell.metadata.tags.append("hide-input")
+                cell.metadata.mystnb = {"image": {"alt": cell.metadata.get("alt", "")}}
+                if course.is_folded(cell):
+                    line = cell.source.partition("\n")[0].removeprefix("# ")
+                    cell.metadata.mystnb.update(code_prompt_show=line, code_prompt_hide=line)
+                    cell.metadata.tags = ["hide-input"]
             nbformat.write(notebook, copy)
         else:
             shutil.copyfile(source, copy)
