@@ -17,11 +17,17 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page, Response, Route
 
 NO_BROWSER = "No browser was found: install Chromium, or put a browser's path in SLM_BROWSER."
+MAC_CHROME = "Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+WINDOWS_CHROME = "Google/Chrome/Application/chrome.exe"
+WINDOWS_FOLDERS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
 
 
 def find_browser() -> str | None:
-    names = [os.environ.get("SLM_BROWSER"), "chromium", "google-chrome", "chromium-browser"]
-    return next(filter(None, map(shutil.which, filter(None, names))), None)
+    """The browser in SLM_BROWSER, on the PATH, or where macOS and Windows install Chrome."""
+    places = [os.environ.get("SLM_BROWSER", ""), "chromium", "google-chrome", "chromium-browser"]
+    places += [str(folder / MAC_CHROME) for folder in (Path("/"), Path.home())]
+    places += [str(Path(os.environ[f], WINDOWS_CHROME)) for f in WINDOWS_FOLDERS if f in os.environ]
+    return next(filter(None, map(shutil.which, places)), None)
 
 
 @contextmanager
