@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import matplotlib.pyplot as plt
 import nbval.kernel
 import pytest
 from jupyter_client.manager import KernelManager
@@ -41,6 +42,20 @@ def pytest_itemcollected(item):
         # The cells of a notebook share a kernel, so they must go to the same worker.
         item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
         item.output_timeout = 60  # nbval's 5 seconds are too few on a busy machine
+
+
+@pytest.fixture(autouse=True)
+def examples_draw_off_screen(request):
+    """A docstring's example opens no window and no widget, and leaves no setting behind."""
+    if not isinstance(request.node, pytest.DoctestItem):
+        yield
+        return
+    request.getfixturevalue("monkeypatch").setenv("SLM_STATIC", "1")
+    request.getfixturevalue("monkeypatch").setattr(plt, "show", lambda: None)
+    plt.switch_backend("Agg")
+    with plt.rc_context():
+        yield
+    plt.close("all")
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from .evaluation import alpha_curve, compare, k_curve, paired_interval
 from .information import conditional_entropy, entropy, gain_ratio, gini, information_gain
 from .kdtree import KDTree
 from .knn import KNNClassifier, KNNRegressor
+from .language import set_language
 from .tables import read_table
 from .trees import (
     C45Classifier,
@@ -70,6 +71,7 @@ __all__ = [
     "plot_tree",
     "explore",
     "Checks",
+    "set_language",
 ]
 
 

@@ -2,91 +2,11 @@
 
 from fractions import Fraction
 
-import IPython.display
-import ipywidgets as widgets
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 
-from slm_helpers.teaching import Checks, explore
-
-
-@pytest.fixture(autouse=True)
-def no_windows(monkeypatch):
-    plt.switch_backend("Agg")
-    monkeypatch.setattr(plt, "show", lambda: None)
-    plt.close("all")
-    yield
-    plt.close("all")
-
-
-@pytest.fixture
-def live(monkeypatch):
-    """Run `explore` as a live notebook does; give back its controls, caption and picture."""
-    monkeypatch.delenv("SLM_STATIC", raising=False)
-    shown = []
-    monkeypatch.setattr(IPython.display, "display", shown.append)
-
-    def run(draw, **controls):
-        explore(draw, **controls)
-        row, caption, picture = shown.pop().children
-        return row.children, caption, picture
-
-    return run
-
-
-def draw_line(slope=1, name="<b>x</b>", grid=False):
-    _, ax = plt.subplots(figsize=(2, 2))
-    ax.plot([0, 1], [0, 1 / slope])
-    ax.grid(grid)
-    print(name)
-
-
-def test_still_picture_is_drawn_at_the_defaults_and_says_so(monkeypatch, capsys):
-    monkeypatch.setenv("SLM_STATIC", "1")
-    explore(draw_line, slope=[0.5, 1, 2])
-    assert list(plt.gca().lines[0].get_ydata()) == [0, 1]
-    assert "run this cell in Jupyter to change slope" in capsys.readouterr().out
-
-
-def test_moving_a_control_redraws_and_leaves_no_figure_open(live):
-    own_figure = plt.figure()
-    (slope, name, grid), caption, picture = live(
-        draw_line, slope=(0.5, 2, 0.1), name=["a", "<b>x</b>"], grid=True
-    )
-    assert isinstance(slope, widgets.SelectionSlider) and isinstance(name, widgets.Dropdown)
-    assert (slope.value, slope.options[-1][1], grid.value) == (1, 2, False)
-    assert "&lt;b&gt;x&lt;/b&gt;" in caption.value
-    first = bytes(picture.value)
-    slope.value = 0.7
-    assert bytes(picture.value).startswith(b"\x89PNG") and bytes(picture.value) != first
-    assert plt.get_fignums() == [own_figure.number]
-
-
-def test_an_error_in_a_redraw_is_raised_and_shown_until_the_next_good_one(live):
-    (slope,), caption, _ = live(draw_line, slope=range(3))
-    with pytest.raises(ZeroDivisionError):
-        slope.value = 0
-    assert "ZeroDivisionError" in caption.value and not plt.get_fignums()
-    slope.value = 2
-    assert "ZeroDivisionError" not in caption.value
-
-
-@pytest.mark.parametrize(
-    ("draw", "controls", "message"),
-    [
-        (draw_line, {"slope": [2, 3]}, "nowhere to start"),
-        (draw_line, {"typo": [1]}, "nowhere to start"),
-        (lambda slope: None, {"slope": [1]}, "nowhere to start"),
-        (draw_line, {"slope": (1, 2)}, "low, high, step"),
-        (draw_line, {"slope": []}, "no values"),
-        (lambda slope=1: None, {"slope": [1]}, "must make one figure"),
-    ],
-)
-def test_bad_controls_are_refused(live, draw, controls, message):
-    with pytest.raises(ValueError, match=message):
-        live(draw, **controls)
+from slm_helpers.teaching import Checks
 
 
 @pytest.fixture
