@@ -28,8 +28,8 @@ MARKER = re.compile(r"#\s*(BEGIN|END)\s+SOLUTION", re.IGNORECASE)
 INSTRUCTIONS = """\
 Run the cells in order. Replace each `...` and each `raise NotImplementedError` with your answer,
 then run its `check` for feedback. When you are stuck on, say, exercise 2, run `check.hint(2)` in a
-new cell: each run unfolds one more hint. Afterwards, compare your work with the
-[solutions](../solutions/{name})."""
+new cell: each run unfolds one more hint. Proofs and experiments have hints too. `check.answer(2)`
+gives the answer away. Afterwards, compare your work with the [solutions](../solutions/{name})."""
 
 
 def without_answers(solutions: Path) -> NotebookNode:

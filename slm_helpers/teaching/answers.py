@@ -1,13 +1,28 @@
-"""Compare a learner's answer with the expected one, and say in words how they differ."""
+"""Run a learner's code, compare its answer with the expected one, and say how they differ."""
 
+import contextlib
 import copy
+import ctypes
+import io
 import math
+import sys
+import threading
+import unicodedata
 import warnings
 from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
 import pandas as pd
+
+from ..language import _
+
+SECONDS_FOR_A_CALL = 5
+NEARLY = 0.005  # A wrong number this close to the right one has probably been rounded.
+
+
+class Endless(BaseException):
+    """Stops code that has run for too long. A learner's `except Exception` lets it pass."""
 
 
 def plain(value: Any) -> Any:
@@ -19,6 +34,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def typed(value: Any) -> str:
+    """`value` as text in which capitals, full-width forms and outer spaces do not count."""
+    return unicodedata.normalize("NFKC", str(value)).strip().casefold()
 
 
 def same(got: Any, expected: Any, tolerance: float) -> bool:
@@ -35,47 +55,66 @@ def same(got: Any, expected: Any, tolerance: float) -> bool:
         both_gaps = got != got and expected != expected
         return both_gaps or math.isclose(got, expected, rel_tol=1e-9, abs_tol=tolerance)
     if isinstance(got, str) and isinstance(expected, str):
-        return got.strip().casefold() == expected.strip().casefold()
-    if isinstance(got, Exception):
-        return type(got) is type(expected)
+        return typed(got) == typed(expected)
+    if isinstance(expected, Exception):
+        return isinstance(got, type(expected))
     return (got == expected) is True
 
 
-def difference(got: Any, expected: Any) -> str:
-    """Say what was expected and what came, with advice if it is the wrong kind of thing."""
-    text = f"Expected: {_show(expected)}\nGot:      {_show(got)}"
+def advice(got: Any, expected: Any) -> str:
+    """Say what kind of fault `got` has, if that can be told, without giving `expected` away."""
+    if isinstance(expected, Exception):
+        return _("On this input, your function should raise a ValueError.")
+    if isinstance(got, Exception):
+        return _("Your function stopped with that error.")
     if got is None:
-        return f"{text}\nNothing came back. Is a `return` missing?"
-    raised = isinstance(got, Exception) or isinstance(expected, Exception)
-    part = "The answer"
-    while isinstance(got, list) and got and _shape(got) == _shape(expected):
-        part, got, expected = "Its first item", got[0], expected[0]
-    if not raised and _shape(got) != _shape(expected):
-        return f"{text}\n{part} should be {_shape(expected)}, but it is {_shape(got)}."
-    return text
+        return _("Nothing came back. Is a `return` missing?")
+    if same(got, expected, NEARLY):
+        return _("That is close. Did you round too soon, or add a small number somewhere?")
+    if isinstance(got, list) and isinstance(expected, list):
+        if len(got) != len(expected):
+            return _("Expected {n} items here: {got}").format(n=len(expected), got=show(got))
+        return advice(*next(p for p in zip(got, expected, strict=True) if not same(*p, NEARLY)))
+    if isinstance(expected, list):
+        return _("Expected a list or an array here: {got}").format(got=show(got))
+    if isinstance(expected, Real) and not isinstance(got, Real):
+        return _("Expected one number, with no quotes, here: {got}").format(got=show(got))
+    return ""
 
 
 def attempt(function: Callable[..., Any], case: tuple[Any, ...]) -> tuple[Any, bool]:
     """Call `function` on a copy of `case`. Return its result or error, and if the copy changed."""
     arguments = copy.deepcopy(case)
     before = repr(plain(arguments))
+    timer = threading.Timer(SECONDS_FOR_A_CALL, _stop, (threading.get_ident(), sys.stdout, case))
+    timer.start()
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
             outcome = plain(function(*arguments))
+    except NotImplementedError:
+        raise
     except Exception as error:
         outcome = error
+    finally:
+        timer.cancel()
     return outcome, repr(plain(arguments)) != before
 
 
-def _show(value: Any) -> str:
-    if isinstance(value, Exception):
-        return f"a raised {type(value).__name__}" + (f": {value}" if str(value) else "")
+def _stop(thread: int, screen: io.TextIOBase, case: tuple[Any, ...]) -> None:
+    message = _("Stopping your code. If this cell runs on, choose Kernel > Interrupt Kernel.")
+    print(message, show_input(case), sep="\n", file=screen, flush=True)
+    # Unlike an alarm signal, this works on Windows too.
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Endless))
+
+
+def show(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(_show, value))}]"
+        return f"[{', '.join(map(show, value))}]"
     return f"{value:.10g}" if isinstance(value, float) else repr(value)
 
 
-def _shape(value: Any) -> str:
-    if isinstance(value, list):
-        return f"a sequence of length {len(value)}"
-    return "a number" if isinstance(value, Real) else f"of type {type(value).__name__}"
+def show_input(case: tuple[Any, ...]) -> str:
+    arguments = [repr(argument) for argument in case]
+    several_lines = any("\n" in argument for argument in arguments)
+    text = "\n" + ",\n".join(arguments) if several_lines else ", ".join(arguments)
+    return _("Input:    {arguments}").format(arguments=text)

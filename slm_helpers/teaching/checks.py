@@ -1,17 +1,24 @@
 """Instant feedback on exercises. What belongs to one exercise is in its solutions notebook."""
 
 import contextlib
+import functools
 import io
 import json
+import re
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from slm_helpers.teaching.answers import attempt, difference, plain, same
+import numpy as np
+
+from ..language import _
+from .answers import Endless, advice, attempt, plain, same, show, show_input, typed
 
 Name = int | str
+Case = tuple[Any, ...]
+SIZES = np.repeat(range(1, 9), 25).tolist()  # one for each random case
 
 
 @dataclass
@@ -19,25 +26,37 @@ class Question:
     """How to judge one answer. `mistakes` maps each diagnosis to an answer that earns it."""
 
     fault: Callable[[Any], str | None]
-    mistakes: dict[str, Any]
-    alike: Callable[[Any, Any], bool]
-    hints: Sequence[str] = ()
+    mistakes: dict[str, Any] = field(default_factory=dict)
+    alike: Callable[[Any, Any], bool] = lambda answer, other: False
     explanation: str = ""
-    hints_shown: int = 0
+    answer: str = ""
 
 
 class Checks:
-    """The checks of one exercise notebook: `check(2, answer)` and `check.hint(2)`.
+    """The checks of one exercise notebook: `check(2, answer)`, `check.hint(2)`, `check.answer(2)`.
 
     A solutions notebook defines them with the `add_` methods. In each, `name` is the exercise's
     number or name, `hints` go from gentle to strong, and `mistakes` maps a sentence that explains a
     usual mistake to a wrong answer that makes it. `results` holds the latest verdict for each name:
     "not attempted", "wrong" or "right".
+
+    >>> check = Checks()
+    >>> check.add_value(1, 5, mistakes={"Take the root.": 25}, hints=["Use Pythagoras."])
+    >>> check(1, 3**2 + 4**2)
+    Exercise 1: wrong.
+    Got:      25
+    A usual mistake gives this result. Take the root.
+    For a hint, run check.hint(1). To see the answer, run check.answer(1).
+    >>> check(1, 25**0.5)
+    Exercise 1: right.
     """
 
     def __init__(self) -> None:
         self.questions: dict[Name, Question] = {}
+        self.hints: dict[Name, Sequence[str]] = {}
         self.results: dict[Name, str] = {}
+        self._hints_shown: dict[Name, int] = {}
+        self._worked_cells: list[str] = []
 
     @staticmethod
     def from_solutions(path: str | Path) -> "Checks":
@@ -57,36 +76,56 @@ class Checks:
                 if i == 0 or {"key", "shared"} & set(cell["metadata"].get("tags", [])):
                     exec("".join(cell["source"]), names)
         names["check"].results.clear()
+        names["check"]._worked_cells = ["".join(cell["source"]) for cell in cells]
         return names["check"]
 
     def __call__(self, name: Name, answer: Any) -> None:
         """Print whether `answer` is not attempted, right or wrong, and why."""
-        question = self._question(name)
+        name = self._known(name, self.questions)
         try:
-            if _is_blank(plain(answer)):
-                raise NotImplementedError
-            fault = question.fault(answer)
+            verdict, lines = _judge(self.questions[name], answer)
         except NotImplementedError:
-            verdict, lines = "not attempted", [""]
-        else:
-            verdict, lines = ("wrong", [fault]) if fault else ("right", [question.explanation])
-        if verdict == "wrong":
-            seen = [why for why, made in question.mistakes.items() if question.alike(answer, made)]
-            lines += [_wrap(f"A usual mistake gives this result. {why}") for why in seen[:1]]
-        if verdict != "right" and question.hints:
-            lines.append(f"For a hint, run check.hint({name!r}).")
+            verdict, lines = "not attempted", []
+        except Endless:
+            verdict, lines = "wrong", [_("Your code did not finish. Does each of its loops end?")]
         self.results[name] = verdict
-        label = f"Exercise {name}" if str(name)[0].isdigit() else name
-        print(f"{label}: {verdict}.", *filter(None, lines), sep="\n")
+        if verdict != "right" and self.hints[name]:
+            offer = _(
+                "For a hint, run check.hint({name}). To see the answer, run check.answer({name})."
+            )
+            lines.append(offer.format(name=repr(name)))
+        heading = {
+            "right": _("{exercise}: right."),
+            "wrong": _("{exercise}: wrong."),
+            "not attempted": _("{exercise}: not attempted."),
+        }
+        label = _("Exercise {number}") if str(name)[0].isdigit() else "{number}"
+        label = _("Quiz {number}") if str(name).startswith("Quiz ") else label
+        exercise = label.format(number=str(name).removeprefix("Quiz "))
+        print(heading[verdict].format(exercise=exercise), *filter(None, lines), sep="\n")
 
     def hint(self, name: Name) -> None:
         """Print the hints seen so far for the exercise `name`, and one more."""
-        question = self._question(name)
-        total = len(question.hints)
-        question.hints_shown = min(question.hints_shown + 1, total)
-        for number, hint in enumerate(question.hints[: question.hints_shown], start=1):
-            print(_wrap(f"Hint {number} of {total}: {hint}"))
-        print("Run this again for more." if question.hints_shown < total else "No more hints.")
+        name = self._known(name, self.hints)
+        total = len(self.hints[name])
+        shown = self._hints_shown[name] = min(self._hints_shown.get(name, 0) + 1, total)
+        for n, hint in enumerate(self.hints[name][:shown], start=1):
+            print(_wrap(_("Hint {n} of {total}: {hint}").format(n=n, total=total, hint=hint)))
+        print(_("Run this again for more.") if shown < total else _("No more hints."))
+
+    def answer(self, name: Name) -> None:
+        """Print the answer to the exercise `name`, and the code that leads to it."""
+        name = self._known(name, self.hints)
+        if name in self.questions and self.questions[name].answer:
+            print(self.questions[name].answer)
+        for source in self._worked_cells:
+            if re.search(rf"^check\(\s*{re.escape(json.dumps(name))},", source, re.MULTILINE):
+                print(re.sub(r" *### (BEGIN|END) SOLUTION\n", "", source))
+        print(_("The whole solution is in the notebook of this name in the folder `solutions`."))
+
+    def add_hints(self, name: Name, hints: Sequence[str]) -> None:
+        """Give hints for an exercise that has no check, such as a proof or an experiment."""
+        self.hints[name] = hints
 
     def add_value(
         self,
@@ -111,50 +150,70 @@ class Checks:
             got, wanted = plain(answer), plain(expected)
             if isinstance(got, dict) and isinstance(wanted, dict) and got.keys() == wanted.keys():
                 part = next(part for part in wanted if not alike(got[part], wanted[part]))
-                return f"Part:     {part}\n{difference(got[part], wanted[part])}"
-            return difference(got, wanted)
+                return (
+                    _("Part:     {part}").format(part=part) + "\n" + _got(got[part], wanted[part])
+                )
+            return _got(got, wanted)
 
-        self.questions[name] = Question(fault, mistakes, alike, hints)
+        self.questions[name] = Question(fault, mistakes, alike, answer=_expected(plain(expected)))
+        self.hints[name] = hints
 
     def add_function(
         self,
         name: Name,
         reference: Callable[..., Any],
         *,
-        cases: Sequence[tuple[Any, ...]],
+        cases: Sequence[Case],
         mistakes: dict[str, Callable[..., Any]],
         hints: Sequence[str],
-        refuses: Sequence[tuple[Any, ...]] = (),
-        tolerance: float = 1e-12,
+        random_case: Callable[[np.random.Generator, int], Case] | None = None,
+        allowed: Callable[..., Any] = lambda *case: True,
+        refuses: Sequence[Case] = (),
+        also_right: Sequence[Callable[..., Any]] = (),
+        tolerance: float = 1e-7,
     ) -> None:
         """Expect a function that agrees with `reference` and leaves its arguments unchanged.
 
-        `cases` are tuples of arguments, from small to large: the first that fails is reported.
-        On the tuples in `refuses`, the function must raise ValueError.
+        A case is a tuple of arguments. To `cases` are added those of `random_case(rng, size)`, for
+        sizes from 1 to 8, that pass `allowed(*case)`. The shortest that fails is reported. On those
+        in `refuses`, the function must raise ValueError. It may follow one of `also_right` instead.
         """
-        trials = [(case, plain(reference(*case))) for case in cases]
-        trials += [(case, ValueError()) for case in refuses]
+        rng = np.random.default_rng(0)
+        drawn = [random_case(rng, size) for size in SIZES] if random_case else []
+        trials = [*cases, *(case for case in drawn if allowed(*case))]
+        trials = [*sorted(trials, key=lambda case: len(repr(plain(case)))), *refuses]
+        has_failed = False
+
+        @functools.cache
+        def wanted(rule: Callable[..., Any], i: int) -> Any:
+            return plain(rule(*trials[i])) if i < len(trials) - len(refuses) else ValueError()
 
         def alike(answer: Any, other: Any) -> bool:
-            with contextlib.redirect_stdout(io.StringIO()):
-                pairs = [(attempt(answer, case), attempt(other, case)) for case, _ in trials]
-            return same(plain([a for a, _ in pairs]), plain([b for _, b in pairs]), tolerance)
+            return all(same(attempt(answer, c)[0], attempt(other, c)[0], tolerance) for c in trials)
 
         def fault(answer: Any) -> str | None:
+            nonlocal has_failed
             if not callable(answer):
-                return "Give the check your function itself: its name, with no brackets after it."
-            for case, expected in trials:
+                return _(
+                    "Give the check your function itself: its name, with no brackets after it."
+                )
+            rules = [reference, *also_right]
+            for i, case in enumerate(trials):
                 got, changed = attempt(answer, case)
-                if isinstance(got, NotImplementedError):
-                    raise got
-                given = f"Input:    {', '.join(map(repr, case))}"
                 if changed:
-                    return f"{given}\nYour function changed its input. Work on a copy instead."
-                if not same(got, expected, tolerance):
-                    return f"{given}\n{difference(got, expected)}"
+                    complaint = _("Your function changed its input. Work on a copy instead.")
+                    return f"{show_input(case)}\n{complaint}"
+                expected = wanted(rules[0], i)
+                rules = [rule for rule in rules if same(got, wanted(rule, i), tolerance)]
+                if not rules:
+                    first_time = _("Work this input out by hand. The next check shows its result.")
+                    last_line = _expected(expected) if has_failed else first_time
+                    has_failed = True
+                    return f"{show_input(case)}\n{_got(got, expected)}\n{last_line}"
             return None
 
-        self.questions[name] = Question(fault, mistakes, alike, hints)
+        self.questions[name] = Question(fault, mistakes, alike)
+        self.hints[name] = hints
 
     def add_condition(
         self,
@@ -167,41 +226,66 @@ class Checks:
         """Accept any answer for which `fault(answer)` returns None and not a complaint."""
 
         def safe_fault(answer: Any) -> str | None:
-            try:
-                return fault(answer)
-            except NotImplementedError:
-                raise
-            except Exception as error:
-                return f"Is your answer in the form that was asked for? Using it raised {error!r}."
+            complaint = attempt(fault, (answer,))[0]
+            if isinstance(complaint, Exception):
+                doubt = _("Is your answer in the form that was asked for? Using it raised {error}.")
+                return doubt.format(error=repr(complaint))
+            return complaint
 
         def alike(answer: Any, other: Any) -> bool:
             return safe_fault(answer) == safe_fault(other)
 
-        self.questions[name] = Question(safe_fault, mistakes, alike, hints)
+        self.questions[name] = Question(safe_fault, mistakes, alike)
+        self.hints[name] = hints
 
     def add_quiz(self, name: Name, right: str, **why: str) -> None:
         """Expect the letter `right`. `why` explains each option by its letter: a="...", b="..."."""
         reasons = {letter: _wrap(f"({letter}) {reason}") for letter, reason in why.items()}
 
         def fault(answer: Any) -> str | None:
-            letter = str(answer).strip("() ").lower()
-            unknown = f"Answer with one of these letters, in quotes: {', '.join(why)}."
-            return None if letter == right else reasons.get(letter, unknown)
+            letter = typed(answer).strip("()[]【】.。、 ")
+            unknown = _("Answer with one of these letters, in quotes: {letters}.")
+            reason = reasons.get(letter, unknown.format(letters=", ".join(why)))
+            return None if letter == right else reason
 
-        others = {reason: letter for letter, reason in why.items() if letter != right}
-        lesson = [reasons[right], "The other options:", *(reasons[x] for x in others.values())]
-        self.questions[name] = Question(fault, others, lambda *_: False, (), "\n".join(lesson))
+        others = [reason for letter, reason in reasons.items() if letter != right]
+        lesson = "\n".join([reasons[right], _("The other options:"), *others])
+        self.questions[name] = Question(fault, explanation=lesson, answer=lesson)
+        self.hints[name] = ()
 
-    def _question(self, name: Name) -> Question:
-        if name not in self.questions:
-            raise ValueError(f"There is no check {name!r}. Choose from {list(self.questions)}.")
-        return self.questions[name]
+    def _known(self, name: Name, names: dict[Name, Any]) -> Name:
+        for known in names:
+            if typed(known) == typed(name):
+                return known
+        raise ValueError(f"There is no check {name!r}. Choose from {list(names)}.")
+
+
+def _judge(question: Question, answer: Any) -> tuple[str, list[str]]:
+    """Return the verdict on an answer, and the lines that explain it."""
+    if _is_blank(plain(answer)):
+        return "not attempted", []
+    fault = question.fault(answer)
+    if not fault:
+        return "right", [question.explanation]
+    for why, mistake in question.mistakes.items():
+        if question.alike(answer, mistake):
+            diagnosis = _("A usual mistake gives this result. {why}").format(why=why)
+            return "wrong", [fault, _wrap(diagnosis)]
+    return "wrong", [fault]
 
 
 def _is_blank(answer: Any) -> bool:
     """Is any part of a plain answer still the `...` that the notebook came with?"""
     parts = list(answer.values()) if isinstance(answer, dict) else answer
     return any(map(_is_blank, parts)) if isinstance(parts, list) else answer is ...
+
+
+def _got(got: Any, expected: Any) -> str:
+    return f"{_('Got:      {value}').format(value=show(got))}\n{advice(got, expected)}".strip()
+
+
+def _expected(value: Any) -> str:
+    return _("Expected: {value}").format(value=show(value))
 
 
 def _wrap(text: str) -> str:

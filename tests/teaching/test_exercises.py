@@ -52,7 +52,7 @@ def test_each_blank_is_not_attempted(check):
 
 def test_each_usual_mistake_is_wrong_and_named(check, capsys):
     for name, question in check.questions.items():
-        assert question.mistakes, f"check {name} needs a plausible wrong answer"
+        assert question.mistakes or question.explanation, f"check {name} needs a plausible wrong answer"
         for diagnosis, answer in question.mistakes.items():
             check(name, answer)
             assert check.results[name] == "wrong", diagnosis
@@ -69,7 +69,7 @@ def test_there_are_four_exercises_and_three_fully_explained_quizzes(solutions, c
         explained = re.findall(r"^\((\w)\) \S", check.questions[name].explanation, re.MULTILINE)
         assert offered == sorted(explained), name
     for name in check.questions.keys() - quizzes.keys():
-        assert len(check.questions[name].hints) >= 2, f"check {name} needs two hints"
+        assert len(check.hints[name]) >= 2, f"check {name} needs two hints"
 
 
 def test_no_answer_leaks(solutions, check):
@@ -83,8 +83,8 @@ def test_no_answer_leaks(solutions, check):
         for cell in nbformat.read(solutions, 4).cells
         for block in SOLUTION.finditer(cell.source)
     ]
-    for question in check.questions.values():
-        secrets += [*question.hints, *question.mistakes]
+    secrets += [hint for hints in check.hints.values() for hint in hints]
+    secrets += [why for question in check.questions.values() for why in question.mistakes]
     assert [secret for secret in secrets if " ".join(secret.split()) in text] == []
 
 
@@ -95,8 +95,8 @@ def test_the_stored_exercises_are_current(solutions, need):
     need(not worked_in, f"exercises/{solutions.name} holds a learner's work")
 
 
-def test_chapters_1_to_13_have_solutions():
-    chapters = {p.name for p in course.chapters() if "01" <= p.name < "14"}
+def test_each_chapter_that_teaches_a_method_has_solutions():
+    chapters = {p.name for p in course.chapters() if p.name[:2] not in ("00", "14")}
     assert {path.name for path in course.solutions()} == chapters
 
 
