@@ -78,7 +78,7 @@ class NaiveBayesClassifier(ClassifierMixin, Model):
     def variances_(self) -> pd.DataFrame:
         """The variance (divisor n) of each curve, as (numeric columns, classes); NaN if skipped.
 
-        A variance of 0 becomes 1e-9 times the smallest other one: a class's or the whole column's.
+        None is below d² / 12, where d is the smallest step between the column's values.
         """
         self._require_fit()
         return self._by_numeric_column(self._curves.sd) ** 2

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+TIE = 1e-9  # Distances that agree to nine digits are equal, whatever rounding did to the rest.
 EXACT = 2.0**53  # float64 holds every whole number up to here.
 
 
@@ -35,6 +36,15 @@ def check_p(p: Any) -> None:
     """Refuse a `p` for which there is no L_p distance."""
     if isinstance(p, bool) or not isinstance(p, Real) or not float(p) > 0:
         raise ValueError(f"p must be a number above 0, such as 1, 2 or np.inf, not {p!r}.")
+
+
+def refuse_overflow(distances: Any) -> None:
+    """Distances that overflow all look equal, so the nearest cannot be told."""
+    if np.isinf(distances).any():
+        raise ValueError(
+            "With so small a p, a neighbour is further away than the largest float. "
+            "Raise p to 0.1 or more."
+        )
 
 
 def as_points(values: Any, name: str) -> np.ndarray:

@@ -9,11 +9,24 @@ import pandas as pd
 from scipy.special import stdtrit
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import r2_score
-from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, check_cv
+from sklearn.model_selection import (
+    KFold,
+    RepeatedKFold,
+    RepeatedStratifiedKFold,
+    StratifiedKFold,
+    check_cv,
+)
 from sklearn.pipeline import Pipeline
 from tqdm.auto import tqdm
 
-from .inputs import as_table, check_number, encode_classes, encode_numbers, read_target
+from .inputs import (
+    as_table,
+    check_number,
+    encode_classes,
+    encode_numbers,
+    read_target,
+    values_to_try,
+)
 from .knn import KNNClassifier, KNNRegressor
 from .trees.model import TreeModel
 
@@ -27,7 +40,7 @@ def k_curve(model: Any, X: Any, y: Any, ks: Iterable[int], cv: Any = 5) -> pd.Da
     and the `std` (divisor n) of the folds' scores.
     """
     _require_last_step(model, (KNNClassifier, KNNRegressor), "k_curve", "KNNClassifier")
-    ks, scores = _values_to_try("ks", ks, 1, whole=True), []
+    ks, scores = values_to_try("ks", ks, 1, whole=True), []
     for train, X_test, y_test in _folds(model, X, y, cv):
         knn, X_test = _prepare(_fit(model, train, n_neighbors=max(ks)), X_test)
         predicted = knn.predict_each_k(X_test, ks)
@@ -53,7 +66,7 @@ def alpha_curve(
     folds = _folds(model, X, y, cv)
     if alphas is None:
         alphas = _last_step(_fit(model, (X, y), **unpruned)).pruning_path()["alpha"]
-    grid, scores = np.unique(_values_to_try("alphas", alphas, 0)) * 1.0, []
+    grid, scores = np.unique(values_to_try("alphas", alphas, 0)) * 1.0, []
     for train, X_test, y_test in folds:
         tree, X_test = _prepare(_fit(model, train, **unpruned), X_test)
         scores.append(_scores_along(tree, X_test, y_test, grid * (len(train[1]) / len(y))))
@@ -121,6 +134,9 @@ def _folds(model: Any, X: Any, y: Any, cv: Any) -> Iterator[tuple[tuple, Any, np
     y = read_target(y, len(X))
     y = y if is_classifier(model) else encode_numbers(y)
     labels = encode_classes(y)[1] if is_classifier(model) else y
+    if isinstance(cv, int | np.integer):
+        splitter = StratifiedKFold if is_classifier(model) else KFold
+        cv = splitter(cv, shuffle=True, random_state=0)
     splits = list(check_cv(cv, labels, classifier=is_classifier(model)).split(X, labels))
     if not is_classifier(model) and min(len(test) for _, test in splits) < 2:
         raise ValueError("R² needs two or more test rows in each split. Use fewer folds.")
@@ -144,15 +160,6 @@ def _prepare(model: Any, X: Any) -> tuple[Any, Any]:
         X = model[:-1].transform(X) if len(model) > 1 else X
         model = model[-1]
     return model, X
-
-
-def _values_to_try(name: str, values: Any, low: int, whole: bool = False) -> list:
-    values = list(values) if np.iterable(values) else []
-    if not values:
-        raise ValueError(f"{name} must list the values to try, as in {name}=[1, 3, 5].")
-    for value in values:
-        check_number(f"each of the {name}", value, low, whole=whole)
-    return values
 
 
 def _last_step(model: Any) -> Any:

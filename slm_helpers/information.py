@@ -50,7 +50,7 @@ def gain_ratio(y: Any, x: Any) -> float:
 
 def settle_ties(shares: np.ndarray) -> np.ndarray:
     """Make shares (rows, classes) that lead up to rounding truly equal, so that the first wins."""
-    most = shares[np.arange(len(shares)), shares.argmax(axis=1), None]
+    most = np.take_along_axis(shares, shares.argmax(axis=-1, keepdims=True), axis=-1)
     return np.where(shares >= most * (1 - ROUNDING), most, shares)
 
 

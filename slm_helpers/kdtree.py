@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .distances import as_points, check_p, measure
-from .engine.neighbours import SAFETY, check_k, refuse_overflow
+from .distances import TIE, as_points, check_p, measure, refuse_overflow
+from .inputs import check_k
 
 
 class Step(NamedTuple):
@@ -89,7 +89,7 @@ class KDTree:
             del found[k:]
             yield "measure", node
             # A ball that only touches the plane crosses too: an earlier row may tie beyond it.
-            if far >= 0 and abs(offset) * SAFETY <= radius():
+            if far >= 0 and abs(offset) <= radius() * (1 + TIE):
                 yield "cross", node
                 yield from search(far)
             elif far >= 0:

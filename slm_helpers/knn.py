@@ -1,34 +1,48 @@
-"""Classification and regression by the k nearest neighbours."""
+"""The k nearest neighbours (algorithm 3.1): find the k nearest training rows, and let them vote.
+
+Every training row holds a ballot. For a classifier, that is a 1 for the row's class and a 0 for
+each other class. For a regressor, it is the row's target. Both predict from the mean ballot of
+the neighbours. Only finding the neighbours quickly is left to `engine/neighbours.py`.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from .distances import check_p
-from .engine.neighbours import Search, check_k
+from .engine.neighbours import Places, Search
 from .information import settle_ties
-from .inputs import UNSEEN, Model, check_choice, check_number
-
-MAX_NEIGHBOURS_HELD = 2**21
-PIPELINE = """Prepare the DataFrame in a pipeline, which encodes text, fills gaps and scales:
-
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
-numbers = make_pipeline(SimpleImputer(), StandardScaler())
-prepare = make_column_transformer(
-    (numbers, make_column_selector(dtype_include="number")),
-    remainder=OneHotEncoder(handle_unknown="ignore", max_categories=50, sparse_output=False),
-)
-model = make_pipeline(prepare, {model}())"""
+from .inputs import Model, check_choice, check_k, check_points, learn_points, values_to_try
 
 
-class _KNN(Model):
+def mean_ballots(places: Places, weights: str, ks: list[int]) -> np.ndarray:
+    """The neighbours' mean ballot for each k of `ks`, of shape (len(ks), queries, ballot).
+
+    Around a query there is a first place, a second place, and so on; axis 0 runs over them.
+    """
+    # If t rows tie for a place, each gets 1/t of it. So t rows that share m places vote m/t each.
+    ballots = places.ballots / places.n_tied
+
+    weight = np.ones_like(places.distance)
+    if weights == "distance":
+        # nearest / distance is in proportion to 1 / distance. If the nearest row is at distance 0,
+        # such rows keep their weight of 1, and all others get 0.
+        nearest = places.distance[0]
+        np.divide(nearest, places.distance, out=weight, where=places.distance > 0)
+
+    # Running totals over the places give the vote for k = 1, 2, 3, ... all at once.
+    votes = np.cumsum(weight * ballots, axis=0)
+    total_weight = np.cumsum(weight, axis=0)
+    last_places = [k - 1 for k in ks]
+    return votes[last_places] / total_weight[last_places]
+
+
+class KNN(Model):
+    """What the classifier and the regressor share: all but the ballots and the final decision."""
+
     def __init__(self, n_neighbors: int = 5, p: float = 2, weights: str = "uniform") -> None:
         self.n_neighbors = n_neighbors
         self.p = p
@@ -39,39 +53,11 @@ class _KNN(Model):
 
         Columns must hold numbers with no gaps; True and False count as 1 and 0.
         """
-        points, self.targets_ = self._read_training(X, y)
-        points = np.array(points, order="C")
-        for j, categories in enumerate(self.columns_.categories):
-            if categories is not None and categories.inferred_type != "boolean":
-                self._refuse(j, "holds text or categories, which have no distances")
-            elif categories is not None:  # A column may be all True, and so have the code 0.
-                points[:, j] += categories[0]
-                self.columns_.categories[j] = pd.Index([False, True], dtype=object)
-        self._refuse_gaps(points)
+        values, target = self._read_training(X, y)
+        points = learn_points(values, self.columns_, type(self).__name__)
         self._check_parameters(self.n_neighbors, len(points))
-        self.search_ = Search(points, int(self.n_neighbors), float(self.p))
+        self.search_ = Search(points, self._ballots(target))
         return self
-
-    def kneighbors(
-        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
-    ) -> Any:
-        """The distances and row numbers of the training rows nearest to each row of `X`.
-
-        Both have shape (rows, n_neighbors), nearest first; equal distances go to the earlier row.
-        With no `X`, each training row gets its neighbours among the others. `n_neighbors` replaces
-        the model's own, and `return_distance=False` gives the row numbers alone.
-        """
-        self._require_fit()
-        points, k = self.search_.points, self.n_neighbors if n_neighbors is None else n_neighbors
-        self._check_parameters(k, len(points) - (X is None))
-        if X is None:
-            distances, rows = self._search(int(k) + 1).nearest(points)
-            others = rows != np.arange(len(points))[:, None]
-            others[others.all(axis=1), -1] = False  # Earlier copies crowded the row itself out.
-            distances, rows = distances[others].reshape(-1, k), rows[others].reshape(-1, k)
-        else:
-            distances, rows = self._search(int(k)).nearest(self._read_queries(X))
-        return (distances, rows) if return_distance else rows
 
     def predict(self, X: Any) -> np.ndarray:
         """One prediction for each row of `X`, of shape (rows,)."""
@@ -82,102 +68,96 @@ class _KNN(Model):
 
         It searches once, since the nearest k rows are the first k of any longer list.
         """
-        ks = list(ks)
-        return np.hstack([self._decide(*block, ks) for block in self._neighbours(X, ks)])
+        ks = values_to_try("ks", ks, 1, whole=True)
+        blocks = self._vote(self._read_queries(X), ks)
+        return np.hstack([self._decide(means) for means in blocks])
 
-    def _decide(self, targets: np.ndarray, weights: np.ndarray, ks: list[int]) -> np.ndarray:
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """The distances and row numbers of the training rows nearest to each row of `X`.
+
+        Both have shape (rows, n_neighbors), nearest first, and the earlier row first among equals.
+        With no `X`, each training row gets its neighbours among the others. `n_neighbors` replaces
+        the model's own, and `return_distance=False` gives the row numbers alone.
+        """
+        self._require_fit()
+        k = self.n_neighbors if n_neighbors is None else n_neighbors
+        if X is None:
+            self._check_parameters(k, self.search_.n_rows - 1)
+            distances, rows = self.search_.nearest_others(int(k), self.p)
+        else:
+            self._check_parameters(k, self.search_.n_rows)
+            distances, rows = self.search_.nearest(self._read_queries(X), int(k), self.p)
+        return (distances, rows) if return_distance else rows
+
+    def _vote(self, queries: np.ndarray, ks: list[int]) -> Iterator[np.ndarray]:
+        """The mean ballots, for one block of queries at a time, so that they fit in memory."""
+        self._check_parameters(max(ks), self.search_.n_rows)
+        for places in self.search_.places(queries, int(max(ks)), self.p):
+            yield mean_ballots(places, self.weights, ks)
+
+    def _ballots(self, target: np.ndarray) -> Any:
+        """A table with each training row's ballot."""
         raise NotImplementedError
 
-    def _neighbours(self, X: Any, ks: list[int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The neighbours' targets and weights, of shape (largest k, rows), for blocks of rows."""
-        queries = self._read_queries(X)
-        if not ks:
-            raise ValueError("ks is empty. Give at least one k, as in ks=[1, 3, 5].")
-        for k in ks:
-            check_number("n_neighbors", k, 1, whole=True)
-        self._check_parameters(max(ks), len(self.targets_))
-        search = self._search(int(max(ks)))
-        size = max(1, MAX_NEIGHBOURS_HELD // search.k)
-        for start in range(0, len(queries), size):
-            distances, rows = search.nearest(queries[start : start + size])
-            weights = np.ones(rows.shape)
-            if self.weights == "distance":
-                # Unlike 1 / d, nearest / d cannot overflow, and exact matches get all the weight.
-                np.divide(distances[:, :1], distances, out=weights, where=distances > 0)
-            yield self.targets_[rows.T], weights.T
-
-    def _search(self, k: int) -> Search:
-        fitted = self.search_
-        same = (fitted.k, fitted.p) == (k, self.p)
-        return fitted if same else Search(fitted.points, k, float(self.p))
-
-    def _check_parameters(self, k: Any, n_rows: int) -> None:
-        check_p(self.p)
-        check_choice("weights", self.weights, ("uniform", "distance"))
-        check_k("n_neighbors", k, n_rows)
+    def _decide(self, means: np.ndarray) -> np.ndarray:
+        """From mean ballots, which lie along the last axis, to predictions."""
+        raise NotImplementedError
 
     def _read_queries(self, X: Any) -> np.ndarray:
-        queries = self._read_new(X)
-        self._refuse_gaps(queries)
-        for j in np.flatnonzero(~self.columns_.is_numeric):
-            if (queries[:, j] == UNSEEN).any():
-                name = self.columns_.names[j]
-                raise ValueError(f"Column {name!r} held True and False at fit. Give only those.")
-        return queries
+        return check_points(self._read_new(X), self.columns_, type(self).__name__)
 
-    def _refuse_gaps(self, points: np.ndarray) -> None:
-        if np.isnan(points.min()):
-            row, j = np.argwhere(np.isnan(points))[0]
-            self._refuse(j, f"has a gap (NaN) in row {row} (counting from 0), so no distance")
-
-    def _refuse(self, j: int, cause: str) -> None:
-        remedy = PIPELINE.format(model=type(self).__name__)
-        raise ValueError(f"Column {self.columns_.names[j]!r} {cause}. {remedy}")
+    def _check_parameters(self, k: int, n_rows: int) -> None:
+        check_k("n_neighbors", k, n_rows)
+        check_p(self.p)
+        check_choice("weights", self.weights, ("uniform", "distance"))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "search_")
 
 
-class KNNClassifier(ClassifierMixin, _KNN):
+class KNNClassifier(ClassifierMixin, KNN):
     """Predicts the class with the most votes among the `n_neighbors` nearest training rows.
 
     `p` chooses the Minkowski distance: any number above 0, or np.inf. With `weights="uniform"`
     each neighbour has one vote. With `weights="distance"` it has 1 / distance, and rows at
     distance 0 vote alone. A tied vote goes to the first class in `classes_`.
+
+    Rows whose distances agree to nine digits share the places that are left. Here, three rows
+    share the second place:
+
+    >>> model = KNNClassifier(2).fit([[0], [1], [1], [1]], ["a", "b", "b", "a"])
+    >>> model.predict_proba([[0]]).round(3)
+    array([[0.667, 0.333]])
     """
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the votes, of shape (rows, classes), in the order of `classes_`."""
-        ks = [self.n_neighbors]
-        blocks = self._neighbours(X, ks)
-        votes = np.vstack([votes for block in blocks for _, votes in self._votes(*block, ks)])
+        blocks = self._vote(self._read_queries(X), [self.n_neighbors])
+        votes = np.vstack([settle_ties(means[0]) for means in blocks])
         return votes / votes.sum(axis=1, keepdims=True)
 
-    def _decide(self, targets: np.ndarray, weights: np.ndarray, ks: list[int]) -> np.ndarray:
-        winners = {k: votes.argmax(axis=1) for k, votes in self._votes(targets, weights, ks)}
-        return self.classes_[np.array([winners[k] for k in ks])]
+    def _ballots(self, target: np.ndarray) -> Any:
+        rows = np.arange(len(target))
+        ones = np.ones(len(target))
+        return csr_array((ones, (rows, target)))  # A sparse table stores only the 1s.
 
-    def _votes(
-        self, targets: np.ndarray, weights: np.ndarray, ks: list[int]
-    ) -> Iterator[tuple[int, np.ndarray]]:
-        """Let the neighbours vote one after another, and report the count at each k of `ks`."""
-        rows, wanted = np.arange(targets.shape[1]), set(ks)
-        votes = np.zeros((len(rows), len(self.classes_)))
-        for k, (target, weight) in enumerate(zip(targets, weights, strict=True), start=1):
-            votes[rows, target] += weight
-            if k in wanted:
-                yield k, votes if self.weights == "uniform" else settle_ties(votes)
+    def _decide(self, means: np.ndarray) -> np.ndarray:
+        return self.classes_[settle_ties(means).argmax(axis=-1)]
 
 
-class KNNRegressor(RegressorMixin, _KNN):
+class KNNRegressor(RegressorMixin, KNN):
     """Predicts the mean target of the `n_neighbors` nearest training rows.
 
-    `p` chooses the Minkowski distance: any number above 0, or np.inf. With `weights="uniform"`
-    the mean is plain. With `weights="distance"` each neighbour counts by 1 / distance, and rows at
-    distance 0 count alone.
+    `p`, `weights` and tied neighbours are as in `KNNClassifier`.
+
+    >>> KNNRegressor(2).fit([[0], [1], [5]], [10, 20, 90]).predict([[0.4]])
+    array([15.])
     """
 
-    def _decide(self, targets: np.ndarray, weights: np.ndarray, ks: list[int]) -> np.ndarray:
-        unit = 2.0**40 if np.abs(self.targets_).max() > 1e290 else 1.0  # So no sum overflows.
-        means = (targets / unit * weights).cumsum(axis=0) / weights.cumsum(axis=0)
-        return means[np.array(ks, dtype=int) - 1] * unit
+    def _ballots(self, target: np.ndarray) -> Any:
+        return target.reshape(-1, 1)
+
+    def _decide(self, means: np.ndarray) -> np.ndarray:
+        return means[..., 0]

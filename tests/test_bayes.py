@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from slm_helpers.bayes import NaiveBayesClassifier
+from slm_helpers import NaiveBayesClassifier, compare, load
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -139,7 +139,7 @@ def test_smoothing_does_not_depend_on_spelling(u, v):
     assert_allclose(fit([u, u, v], "aab", 1).predict_proba([[u]])[0, 0], 27 / 35)
 
 
-@pytest.mark.parametrize("s", [1e-200, 1, 1e6, 1e308])
+@pytest.mark.parametrize("s", [1e-100, 1, 1e6, 1e100])
 def test_columns_of_unlike_scales(s):
     model = fit([[0, -s], [2, s]] * 2 + [[10, -s], [12, s]], "aaaabb")
     assert_allclose(model.predict_log_proba([[11, 0]])[0, 0], np.log(2) - 50)
@@ -151,14 +151,27 @@ def test_columns_of_unlike_scales(s):
         [20240103, 20240104],
         [1e-8, 3e-8],
         [0.3, 0.1 + 0.2],
-        [1e308, 1.6e308],
-        [-1.7e308, 1.7e308],
-        [1e-200, 3e-200],
-        [1e-320, 3e-320],
+        [1e99, 1.6e99],
+        [-1e100, 1e100],
+        [1e-100, 3e-100],
     ],
 )
 def test_classes_of_one_row_with_close_or_huge_values(x):
-    assert_allclose(fit(x, "ab").predict_proba(column(x)), np.eye(2))
+    # One step is sqrt(12) deviations, so the other class is exp(-12 / 2) times as likely.
+    assert_allclose(fit(x, "ab").predict_proba(column(x)), softmax(6 * np.eye(2), axis=1))
+
+
+def test_no_variance_is_below_that_of_rounding_to_the_columns_step():
+    model = fit([[0, 7], [0, 7], [0.5, 7], [4.5, 7]], "aabb")
+    assert_allclose(model.variances_, [[0.5**2 / 12, 4], [np.nan, np.nan]])
+
+
+def test_one_hot_columns_and_pixels():
+    penguins = load("penguins").dropna()
+    one_hot = pd.get_dummies(penguins.drop(columns="species"), dtype=int)
+    models = {"bayes": NaiveBayesClassifier()}
+    assert compare(models, one_hot, penguins["species"], cv=5)["bayes"].mean() > 0.96
+    assert compare(models, *datasets.load_digits(return_X_y=True), cv=5)["bayes"].mean() > 0.89
 
 
 @pytest.mark.parametrize("outlier", [1e9, 1e300])

@@ -4,7 +4,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import KFold, ShuffleSplit, cross_val_score
+from sklearn.model_selection import KFold, ShuffleSplit, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
@@ -34,7 +34,8 @@ def test_k_curve_equals_refitting(name, knn):
     assert list(curve.index) == [7, 1, 2, 30]
     for k, row in curve.iterrows():
         knn.set_params(n_neighbors=k)
-        scores = cross_val_score(model, X, y)
+        splitter = KFold if name == "diabetes" else StratifiedKFold
+        scores = cross_val_score(model, X, y, cv=splitter(5, shuffle=True, random_state=0))
         assert list(row) == approx([scores.mean(), scores.std()])
 
 

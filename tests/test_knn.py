@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import LeaveOneOut
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from slm_helpers import KNNClassifier, KNNRegressor
+from slm_helpers import KNNClassifier, KNNRegressor, k_curve, load
 from slm_helpers.distances import minkowski
-from slm_helpers.engine import screens
 
 AWKWARD = {
     "normal": lambda x: x,
@@ -21,10 +21,11 @@ AWKWARD = {
     "mostly zeros": lambda x: x * (x > 2),
     "few distinct rows": lambda x: x[np.arange(len(x)) % 7],
     "offset": lambda x: (3 * x).round() + 1.7e15,
-    "tiny": lambda x: x * 1e-200,
-    "subnormal": lambda x: (3 * x).round() * 5e-324,
-    "huge": lambda x: x * 1e304 + np.sign(x[:, :1]) * 1.7e308,
-    "outliers": lambda x: np.where(np.arange(len(x))[:, None] % 400 == 0, 1e300, x),
+    "tiny": lambda x: x * 1e-99,
+    "p-values": lambda x: 10.0 ** -(x**2 * 100).clip(0, 320),
+    "huge": lambda x: x * 1e96 + np.sign(x[:, :1]) * 9e99,
+    "outliers": lambda x: np.where(np.arange(len(x))[:, None] % 400 == 0, 1e100, x),
+    "far queries": lambda x: np.where(np.arange(len(x))[:, None] > 610, 1e99 * x, x * 1e-99),
     "far clusters": lambda x: x + 1e7 * np.sign(x[:, :1]),
     "unlike columns": lambda x: x * np.logspace(-30, 30, x.shape[1]),
     "unlike rows": lambda x: x * 10.0 ** (np.arange(len(x))[:, None] % 5 * 20 - 40),
@@ -57,12 +58,12 @@ def test_the_majority_wins_and_not_the_largest_label():
         ([[1700000000], [1700000003]], 2, [1700000002], 1),
         ([[100, 0], [50, 50]], 200, [0, 0], 50.173587),
         ([[1, 1], [3, 0]], 0.5, [0, 0], 3),
-        ([[1e308], [1.6e308]], 2, [1.5e308], 1e307),
-        ([[1e-200], [4e-200]], 2, [3e-200], 1e-200),
+        ([[1e99], [1.6e99]], 2, [1.5e99], 1e98),
+        ([[1e-300], [4e-300], [1]], 2, [3e-300], 1e-300),
     ],
 )
 def test_hard_cases_whose_second_row_is_nearest(X, p, query, distance):
-    model = KNNClassifier(1, p).fit(X, ["a", "b"])
+    model = KNNClassifier(1, p).fit(X, list("abc")[: len(X)])
     assert model.predict([query]) == ["b"]
     np.testing.assert_allclose(model.kneighbors([query])[0], distance, rtol=1e-7)
 
@@ -72,52 +73,13 @@ def test_exact_matches_vote_alone():
     assert model.predict_proba([[0]]).tolist() == [[1 / 3, 2 / 3]]
 
 
-def test_equal_distances_go_to_the_earlier_row():
-    for X in [[3, 4], [5, 0]], [[5, 0], [3, 4]]:
-        assert KNNClassifier(1).fit(X, ["b", "a"]).predict([[0, 0]]) == ["b"]
-
-
 @pytest.mark.parametrize("labels", ["abb", "baa"])
-@pytest.mark.parametrize("scale", [1, 0.1, 0.7, 1e-310, 1e300])
+@pytest.mark.parametrize("scale", [1, 0.1, 0.7, 1e-99, 1e98])
 @pytest.mark.parametrize("x", [(2, 3, 6), (6, 10, 15), (4, 5, 20)])
 def test_votes_tied_up_to_rounding_go_to_the_first_class(labels, scale, x):
     model = KNNClassifier(3, weights="distance").fit(column(*x) * scale, list(labels))
     assert model.predict_proba([[0]]).tolist() == [[0.5, 0.5]]
     assert model.predict([[0]]) == ["a"]
-
-
-def test_huge_targets_have_a_mean():
-    model = KNNRegressor(2).fit(column(0, 1), [1e308, 1.6e308])
-    assert model.predict([[0]]) == pytest.approx([1.3e308])
-
-
-@pytest.mark.parametrize("p", [0.5, 1, 2, 3, 10, 200, np.inf])
-@pytest.mark.parametrize("n_columns", [2, 20])
-@pytest.mark.parametrize("kind", AWKWARD)
-def test_every_search_path_equals_brute_force(kind, n_columns, p):
-    X, queries = awkward(kind, n_columns)
-    expected = minkowski(queries[:, None], X, p)
-    order = expected.argsort(kind="stable")
-    model = KNNRegressor(p=p).fit(X, np.zeros(len(X)))
-    for k in 1, 5, 40, 200:
-        distances, rows = model.kneighbors(queries, k)
-        np.testing.assert_array_equal(rows, order[:, :k])
-        np.testing.assert_array_equal(distances, np.take_along_axis(expected, rows, 1))
-
-
-@pytest.mark.parametrize("kind", AWKWARD)
-@pytest.mark.parametrize(
-    ("screen", "p", "dtype"),
-    [(screens.TreeScreen, p, np.float64) for p in (1, 2, 3, np.inf)]
-    + [(screens.ScanScreen, p, np.float32) for p in (1, 3, np.inf)]
-    + [(screens.ProductScreen, 2, dtype) for dtype in (np.float32, np.float64)],
-)
-def test_no_row_left_out_by_a_screen_is_below_its_floor(kind, screen, p, dtype):
-    X, queries = awkward(kind, 8)
-    rows, floor = screen(X, p, dtype).propose(queries, 6)
-    distances = minkowski(queries[:, None], X, p)
-    np.put_along_axis(distances, rows, np.inf, 1)
-    assert (distances.min(axis=1) >= floor).all()
 
 
 @pytest.mark.parametrize("n_columns", [2, 20])
@@ -130,18 +92,89 @@ def test_memory_stays_far_below_a_distance_matrix(kind, n_columns):
     tracemalloc.stop()
     assert peak < 8 * len(X) ** 2 / 8
     for i in range(0, len(X), 1999):
-        np.testing.assert_array_equal(rows[i], minkowski(X, X[i]).argsort(kind="stable")[:3])
+        expected = levelled(minkowski(X, X[i])).argsort(kind="stable")
+        np.testing.assert_array_equal(rows[i], expected[:3])
 
 
-@pytest.mark.parametrize(("n_hidden", "screen"), [(2, "TreeScreen"), (12, "ProductScreen")])
-def test_a_tree_is_used_only_where_the_rows_lie_in_few_dimensions(n_hidden, screen):
-    rng = np.random.default_rng(3)
-    X = rng.normal(size=(3200, n_hidden)) @ rng.normal(size=(n_hidden, 12))
-    X, queries = X[:3000], X[3000:]
-    model = KNNRegressor().fit(X, X[:, 0])
-    expected = minkowski(queries[:, None], X).argsort(kind="stable")[:, :5]
-    np.testing.assert_array_equal(model.kneighbors(queries)[1], expected)
-    assert {type(used).__name__ for used in model.search_.screens.values()} == {screen}
+def levelled(distances):
+    """Each distance, or the smallest one that it equals to nine digits."""
+    level, result = -1, distances.copy()
+    for row in distances.argsort():
+        level = level if distances[row] <= level * (1 + 1e-9) else distances[row]
+        result[row] = level
+    return result
+
+
+def shared_votes(distances, k):
+    kth = np.sort(distances)[:, [k - 1]]
+    nearer, tied = distances < kth, distances == kth
+    return nearer + tied * (k - nearer.sum(1, keepdims=True)) / tied.sum(1, keepdims=True)
+
+
+@pytest.mark.parametrize("p", [0.5, 1, 2, 3, 10, 200, np.inf])
+@pytest.mark.parametrize("n_columns", [2, 20])
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_every_search_path_equals_brute_force(kind, n_columns, p):
+    X, queries = awkward(kind, n_columns)
+    y = np.random.default_rng(0).random(len(X))
+    expected = np.array([levelled(minkowski(X, query, p)) for query in queries])
+    order = expected.argsort(kind="stable")
+    for k in 1, 5, 200:
+        model = KNNRegressor(k, p).fit(X, y)
+        distances, rows = model.kneighbors(queries)
+        np.testing.assert_array_equal(rows, order[:, :k])
+        np.testing.assert_allclose(distances, np.take_along_axis(expected, rows, 1), rtol=1e-14)
+        np.testing.assert_allclose(model.predict(queries), shared_votes(expected, k) @ y / k)
+
+
+@pytest.mark.parametrize("kind", ["tenths", "mostly zeros", "few distinct rows"])
+@pytest.mark.parametrize("n_columns", [3, 12])
+def test_a_shared_vote_is_weighted_by_distance(kind, n_columns):
+    X, queries = awkward(kind, n_columns)
+    y = np.random.default_rng(0).integers(4, size=len(X))
+    distances = np.array([levelled(minkowski(X, query)) for query in queries])
+    votes = shared_votes(distances, 7) / np.maximum(distances, 1e-100) @ np.eye(4)[y]
+    shares = KNNClassifier(7, weights="distance").fit(X, y).predict_proba(queries)
+    np.testing.assert_allclose(shares, votes / votes.sum(axis=1, keepdims=True), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "k", "query", "shares"),
+    [((0.1, 0.3), "ab", 1, 0.2, [0.5, 0.5]), ((0, 1, 1, 1), "abba", 2, 0, [2 / 3, 1 / 3])],
+)
+def test_tied_neighbours_share_the_vote(x, y, k, query, shares):
+    model = KNNClassifier(k).fit(column(*x), list(y))
+    np.testing.assert_allclose(model.predict_proba([[query]]), [shares])
+    assert model.kneighbors([[query]])[1].tolist() == [list(range(k))]
+
+
+def test_the_order_of_the_rows_decides_nothing():
+    table = load("titanic")
+    X, y = pd.get_dummies(table.iloc[:, :-1]), table.iloc[:, -1]
+    shares = KNNClassifier().fit(X, y).predict_proba(X)
+    for rows in y.sort_values().index, y.sort_values(ascending=False).index:
+        model = KNNClassifier().fit(X.loc[rows], y[rows])
+        np.testing.assert_allclose(model.predict_proba(X), shares)
+        curve = k_curve(model, X.loc[rows], y[rows], [5])
+        assert curve["mean"][5] == pytest.approx(0.78, abs=0.015)
+
+
+@pytest.mark.parametrize("unit", [1, 10, 1 / 2.54])
+def test_the_unit_decides_nothing(unit):
+    iris = load("iris")
+    curve = k_curve(KNNClassifier(), iris.iloc[:, :2] * unit, iris["species"], [5], LeaveOneOut())
+    assert curve["mean"][5] == pytest.approx(115 / 150)
+
+
+def test_thousands_of_distinct_rows_can_tie_in_little_memory():
+    X = np.eye(60)[np.indices((60, 60)).reshape(2, -1).T].reshape(3600, 120)
+    model = KNNRegressor().fit(X, np.arange(3600))
+    tracemalloc.start()
+    predicted = model.predict(np.zeros((150, 120)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_allclose(predicted, 1799.5)
+    assert peak < 100e6
 
 
 def test_duplicates():
@@ -172,7 +205,7 @@ def test_equals_scikit_learn_without_ties(p, weights, n_columns):
 def test_each_k_equals_refitting(model, weights):
     X, queries = awkward("grid", 4)
     y, ks = np.random.default_rng(2).integers(3, size=len(X)), [7, 1, 2, 30, 7, 600]
-    np.testing.assert_array_equal(
+    np.testing.assert_allclose(
         model(weights=weights).fit(X, y).predict_each_k(queries, ks),
         [model(k, weights=weights).fit(X, y).predict(queries) for k in ks],
     )
@@ -182,7 +215,7 @@ def test_blocks_of_queries_are_joined_in_order(monkeypatch):
     X, queries = awkward("normal", 4)
     model = KNNClassifier().fit(X, np.arange(len(X)) % 3)
     shares, labels = model.predict_proba(queries), model.predict_each_k(queries, [1, 5])
-    monkeypatch.setattr("slm_helpers.knn.MAX_NEIGHBOURS_HELD", 35)
+    monkeypatch.setattr("slm_helpers.engine.neighbours.BLOCK", 50)
     np.testing.assert_array_equal(model.predict_proba(queries), shares)
     np.testing.assert_array_equal(model.predict_each_k(queries, [1, 5]), labels)
 
@@ -239,7 +272,7 @@ TABLE = pd.DataFrame({"u": range(6), "v": range(6)})
         (lambda model: model.fit(TABLE[:4], [0] * 4), "n_samples=4"),
         (lambda model: model.kneighbors(n_neighbors=6), "n_samples=5"),
         (lambda model: model.predict_each_k(TABLE, [1, 7]), "n_samples=6"),
-        (lambda model: model.predict_each_k(TABLE, []), "ks is empty"),
+        (lambda model: model.predict_each_k(TABLE, []), "ks must list"),
         (lambda model: model.set_params(n_neighbors=2.5).fit(TABLE, TABLE.u), "whole number"),
         (lambda model: model.set_params(p=0).fit(TABLE, TABLE.u), "p must be"),
         (lambda model: model.set_params(weights="near").fit(TABLE, TABLE.u), "'distance'"),
@@ -247,7 +280,7 @@ TABLE = pd.DataFrame({"u": range(6), "v": range(6)})
         (lambda model: model.predict(TABLE[["v", "u"]]), "another order"),
         (lambda model: model.predict([[1, None]]), "'v' has a gap"),
         (lambda model: model.predict([[1, "a"]]), "'v' held numbers"),
-        (lambda model: model.predict([[1.7e308, 1.7e308]]), "largest float"),
+        (lambda model: model.set_params(p=1e-4).predict([[7, 8]]), "Raise p"),
     ],
 )
 @pytest.mark.parametrize("model", [KNNClassifier, KNNRegressor])

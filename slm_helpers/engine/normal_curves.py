@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-VARIANCE_FLOOR = 1e-9  # As a share of the smallest variance above 0 that the column shows.
-
 
 @dataclass
 class Gaussians:
@@ -84,10 +82,9 @@ def fit_gaussians(values: np.ndarray, target: np.ndarray, n_classes: int) -> Gau
         curves[..., lacking] = np.where(
             np.isnan(sd[:, lacking]), whole[:, None], curves[..., lacking]
         )
-        spreads = np.vstack([sd[:, lacking], whole[2]])
-        narrowest = np.fmin.reduce(np.where(spreads > 0, spreads, np.nan))
-        floor = np.maximum(narrowest * VARIANCE_FLOOR**0.5, np.finfo(float).smallest_subnormal)
-        sd[:, lacking] = np.maximum(sd[:, lacking], floor)
+    steps = np.diff(np.sort(values.T.copy()))
+    step = np.fmin.reduce(np.where(steps > 0, steps, np.nan), axis=1, initial=np.nan)
+    sd = np.maximum(sd, step / 12**0.5)
     return Gaussians(np.nan_to_num(middle), shift, sd)
 
 

@@ -1,165 +1,154 @@
-"""Three quick, rough ways to propose neighbours. Each says how wrong it can be."""
+"""Three quick, rough ways to rule out the rows that cannot be among a query's k nearest.
 
-from typing import Any
+Each allows for its own rounding, so it may keep too many rows, but never too few.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
-CELLS = 2**20  # About the most numbers that one block of work holds in an array.
-TILE = 2**18  # About as many numbers as stay in the processor's cache.
-MAX_GROUP = 128
+from ..distances import TIE
+
+BLOCK = 2**20  # About the most numbers that one step of work holds in an array.
+CACHE = 2**18  # About as many numbers as stay in the processor's cache.
 
 
-class Screen:
-    """Proposes neighbours among `points`, working in the precision `dtype`."""
+class Candidates(NamedTuple):
+    """Row `rows[i]` is a candidate for query `queries[owners[i]]`."""
 
-    block: int  # The most queries to take at once.
-    spare = 2  # Extra candidates, which cost less than asking again after a near tie.
+    queries: np.ndarray
+    owners: np.ndarray
+    rows: np.ndarray
 
-    @np.errstate(over="ignore")
-    def __init__(self, points: np.ndarray, p: float, dtype: Any) -> None:
-        # Distances shrink as p grows, so a floor that holds for a larger p holds for ours.
-        self.p, self.dtype = max(p, 1) if p <= 10 else np.inf, dtype
-        self.limit = 2 ** (80 / max(self.p, 2)) if p <= 10 else 2.0**40
+
+def slices(length: int, step: int) -> list[slice]:
+    """Pieces of `step` items, or of one item if `step` is 0."""
+    step = max(step, 1)
+    return [slice(start, start + step) for start in range(0, length, step)]
+
+
+def _stand_in(p: float, highest: float, n_columns: int) -> tuple[float, float]:
+    """A p that is safe to work with, and by what factor its distances can fall short of ours."""
+    safe = max(p, 1) if p <= highest else np.inf
+    with np.errstate(over="ignore"):
+        return safe, np.float64(n_columns) ** (1 / p - 1 / safe) * (1 + 2 * TIE)
+
+
+class TreeScreen:
+    """In few dimensions, SciPy's kd-tree skips most rows."""
+
+    block = 8192  # The most queries to take at once.
+
+    def __init__(self, points: np.ndarray, p: float) -> None:
+        self.p, self.stretch = _stand_in(p, 3, points.shape[1])
+        self.tree = KDTree(points, 24, balanced_tree=False, compact_nodes=False)
+
+    def candidates(self, queries: np.ndarray, k: int) -> Iterator[Candidates]:
+        """Ask for more and more rows, until the last is clearly beyond the k-th."""
+        underflow = 1e-300 ** (1 / min(self.p, 3))
+        waiting, count = np.arange(len(queries)), k + 1
+        while len(waiting):
+            count, again = min(count, self.tree.n), []
+            for part in slices(len(waiting), BLOCK // (count * self.tree.m)):
+                asked = waiting[part]
+                distances, rows = self.tree.query(queries[asked], range(1, count + 1), p=self.p)
+                near = distances <= (distances[:, [k - 1]] + underflow) * self.stretch
+                done = ~near[:, -1] | (count == self.tree.n)
+                near, rows = near[done], rows[done]
+                again.append(asked[~done])
+                if done.any():
+                    yield Candidates(asked[done], near.nonzero()[0], rows[near])
+            waiting, count = np.concatenate(again), 4 * count
+
+
+class ScanScreen:
+    """In many dimensions, score every row. float32 is twice as fast as float64."""
+
+    def __init__(self, points: np.ndarray, p: float, dtype: Any = np.float32) -> None:
+        self.points, self.true_p, self.dtype = points, p, dtype
+        self.p, self.stretch = _stand_in(p, 10, points.shape[1])
         self.error = 2 * (points.shape[1] + 8) * float(np.finfo(dtype).eps)
-        sample = points[:: 1 + len(points) // 100]  # Medians, which no outlier can move far.
+        self.underflow = (float(np.finfo(dtype).tiny) / self.error) ** (1 / min(self.p, 10))
+        self.block = max(2 * BLOCK // len(points), points.shape[1], 8)
+        # Rounding grows with the distance from 0, so move a typical row there.
+        sample = points[:: 1 + len(points) // 100]
         self.centre = np.sort(sample, axis=0)[len(sample) // 2]
-        spreads = np.sort(np.abs(sample - self.centre).max(axis=1))
-        spreads = spreads[spreads > 0]
-        self.unit = min(float(spreads[len(spreads) // 2]), 1e308) if len(spreads) else 1.0
-        self._build(points)
+        self.unit = points.max() - points.min() or 1.0
+        self.table = self._arrange(points)
+        self.finer: ScanScreen | None = None
 
-    @np.errstate(over="ignore", under="ignore")
-    def propose(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """`count` rows for each query, and a distance that none of the other rows is below."""
-        queries = self._standardise(queries)
-        rows, floor = self._nearest(queries, count)
-        # Rounding moves each coordinate in proportion to its size; 1e-36 allows for underflow.
-        slack = self.error * np.einsum("ij->i", np.abs(queries)) + 1e-36 ** (1 / min(self.p, 10))
-        return rows, (floor * (1 - self.error) - slack) * self.unit
+    def candidates(self, queries: np.ndarray, k: int) -> Iterator[Candidates]:
+        """Keep the rows whose score is not clearly above the k-th lowest."""
+        with np.errstate(all="ignore"):
+            moved = (queries - self.centre) / self.unit
+            scores = self._scores(moved)
+            limit = self._limit(_kth_lowest_or_more(scores, k), moved)
+            far = scores > limit.astype(self.dtype)[:, None]  # After an overflow, none is far.
+        n_near = far.size - np.count_nonzero(far)
+        if self.dtype == np.float32 and n_near > len(queries) * (4 * k + len(self.points) / 8):
+            # float32 cannot tell rows apart in tight clusters that lie far from each other.
+            self.finer = self.finer or type(self)(self.points, self.true_p, np.float64)
+            yield from self.finer.candidates(queries, k)
+            return
+        near = np.logical_not(far, out=far)
+        for part in slices(len(queries), len(queries) * BLOCK // (n_near * queries.shape[1])):
+            owners, rows = np.divmod(np.flatnonzero(near[part]), len(self.points))
+            yield Candidates(np.arange(len(queries))[part], owners, rows)
 
-    @np.errstate(over="ignore", under="ignore")
-    def _standardise(self, points: np.ndarray) -> np.ndarray:
-        """Centre and rescale. Clipping stops overflow, and can only bring points closer."""
-        edge = min(self.limit * self.unit, 1e308)
-        moved = points - self.centre
-        return np.divide(moved.clip(-edge, edge, out=moved), self.unit, out=moved)
+    def _arrange(self, points: np.ndarray) -> np.ndarray:
+        return ((points - self.centre) / self.unit).T.astype(self.dtype, order="C")
 
-    def _build(self, points: np.ndarray) -> None:
-        raise NotImplementedError
-
-    def _nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        raise NotImplementedError
-
-
-class TreeScreen(Screen):
-    """In few dimensions a kd-tree skips most rows. SciPy's is quick, but breaks ties anyhow."""
-
-    block, spare = 4096, 0
-
-    def _build(self, points: np.ndarray) -> None:
-        self.tree = KDTree(self._standardise(points), 24, balanced_tree=False, compact_nodes=False)
-
-    def _nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        distances, rows = self.tree.query(queries, count, p=self.p)
-        return rows, distances[:, -1]
-
-
-class ScanScreen(Screen):
-    """In many dimensions, score every row, but remember only the best score of each group."""
-
-    block = 32
-
-    def _build(self, points: np.ndarray) -> None:
-        # Made-up points beyond all the others fill the last group.
-        filler = self._layout(np.full((1, points.shape[1]), 4 * self.limit))
-        self.table = np.empty((len(points) + -len(points) % MAX_GROUP, filler.size), self.dtype)
-        real, self.table[len(points) :] = self.table[: len(points)], filler
-        for part in _slices(len(points), TILE // 8 // filler.size):
-            real[part] = self._layout(self._standardise(points[part]))
-
-    def _nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The best `count` rows lie in the best `count` groups, so only those are scored again."""
-        n_rows, width = self.table.shape
-        # This size balances choosing among the groups against searching inside them.
-        size = 2 ** int(np.log2(np.clip((6 * n_rows / count / (width + 8)) ** 0.5, 1, MAX_GROUP)))
-        groups, asked = self.table.reshape(-1, size, width), self._ask(queries)
-        minima = np.empty((len(groups), len(queries)), self.dtype)
-        for part in _slices(len(groups), TILE // size // max(len(queries), 32)):
-            # Every group's first row, then every second row: minima then run over long stretches.
-            scores = self._score(groups[part].swapaxes(0, 1).reshape(-1, width), asked)
-            minima[part] = scores.reshape(size, -1, len(queries)).min(axis=0)
-        if size == 1:  # Among few rows, each is its own group.
-            rows, floor = _smallest(minima.T.copy(), count)
-            return rows, self._distance(floor.astype(float), queries)
-        rows, floor = np.empty((len(queries), count), np.intp), np.empty(len(queries))
-        for part in _slices(len(queries), 2 * TILE // (count * size * width)):
-            chosen, group_floor = _smallest(minima[:, part].T.copy(), count)
-            members = groups.take(chosen, axis=0).reshape(len(chosen), -1, width)
-            best, row_floor = _smallest(self._score(members, asked.T[part, :, None])[..., 0], count)
-            rows[part] = np.take_along_axis(chosen, best // size, 1) * size + best % size
-            floor[part] = np.minimum(group_floor, row_floor)
-        return rows, self._distance(floor, queries)
-
-    def _layout(self, points: np.ndarray) -> np.ndarray:
-        return points
-
-    def _ask(self, queries: np.ndarray) -> np.ndarray:
-        return queries.T.astype(self.dtype, order="C")
-
-    def _score(self, table: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        """Like `table @ asked`, with |x - q| ** p in place of each product."""
+    def _scores(self, queries: np.ndarray) -> np.ndarray:
+        """The sums of |x - q| ** p, as (queries, rows)."""
         combine: Any = np.maximum if self.p == np.inf else np.add
-        table = np.asfortranarray(table)  # NumPy is quickest along long, unbroken columns.
-        scores = np.zeros((*table.shape[:-1], asked.shape[-1]), self.dtype, order="F")
-        gaps = np.empty_like(scores)
-        for j in range(table.shape[-1]):
-            np.abs(np.subtract(table[..., j, None], asked[..., j, None, :], out=gaps), out=gaps)
-            if 1 < self.p < np.inf:
-                gaps **= self.p
-            combine(scores, gaps, out=scores)
+        scores = np.zeros((len(queries), len(self.points)), self.dtype)
+        for part in slices(len(queries), CACHE // 4 // len(self.points)):
+            total, gaps = scores[part], np.empty_like(scores[part])
+            for column, asked in zip(self.table, queries[part].T.astype(self.dtype), strict=True):
+                np.abs(np.subtract(column, asked[:, None], out=gaps), out=gaps)
+                if 1 < self.p < np.inf:
+                    gaps **= self.p
+                combine(total, gaps, out=total)
         return scores
 
-    def _distance(self, scores: np.ndarray, queries: np.ndarray) -> np.ndarray:
-        return scores if self.p == np.inf else scores ** (1 / self.p)
+    def _limit(self, kth: np.ndarray, queries: np.ndarray) -> np.ndarray:
+        """The highest score that a true neighbour can have, if k rows score `kth` or less."""
+        power = 1 if self.p == np.inf else self.p
+        slack = self.error * np.abs(queries).sum(axis=1) + self.underflow
+        radius = (kth ** (1 / power) * (1 + self.error) + slack) * self.stretch
+        return (radius * (1 + self.error) + slack) ** power
 
 
 class ProductScreen(ScanScreen):
     """For p=2, |x - q|² = |x|² - 2 x·q + |q|², so one matrix product scores all pairs.
 
-    Its rounding error is below `error` * (|x|² + |q|²). That much is taken off beforehand, so a
-    score is never too high, and a far outlier blurs no scores but its own.
+    A score leaves out |q|². Its rounding error is below `error` * (|x|² + |q|²).
     """
 
-    block = 512
+    def _arrange(self, points: np.ndarray) -> np.ndarray:
+        table = np.empty((len(points), points.shape[1] + 1), self.dtype)
+        for part in slices(len(points), CACHE // 8 // points.shape[1]):
+            moved = (points[part] - self.centre) / self.unit
+            table[part, :-1], table[part, -1] = moved, np.vecdot(moved, moved)
+        return table
 
-    def _layout(self, points: np.ndarray) -> np.ndarray:
-        return np.column_stack([points, self._squares(points)])
+    def _scores(self, queries: np.ndarray) -> np.ndarray:
+        asked = np.column_stack([-2 * queries, np.ones(len(queries))])
+        return asked.astype(self.dtype) @ self.table.T
 
-    def _ask(self, queries: np.ndarray) -> np.ndarray:
-        return super()._ask(np.column_stack([-2 * queries, np.ones(len(queries))]))
-
-    def _score(self, table: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        return table @ asked
-
-    def _distance(self, scores: np.ndarray, queries: np.ndarray) -> np.ndarray:
-        return np.sqrt(np.maximum(scores + self._squares(queries), 0))
-
-    def _squares(self, points: np.ndarray) -> np.ndarray:
-        return np.einsum("ij,ij->i", points, points) * (1 - self.error)
-
-
-def _smallest(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Where each row's `count` smallest scores are, and the largest of those scores.
-
-    `argpartition` would say where, but takes several times as long as `partition`.
-    """
-    largest = np.partition(scores, count - 1)[:, count - 1]
-    rows, places = np.divmod(np.flatnonzero(scores <= largest[:, None]), scores.shape[1])
-    ties_last = np.argsort(2 * rows + (scores[rows, places] == largest[rows]), kind="stable")
-    starts = rows.searchsorted(np.arange(len(scores)))
-    return places[ties_last[starts[:, None] + np.arange(count)]], largest
+    def _limit(self, kth: np.ndarray, queries: np.ndarray) -> np.ndarray:
+        squares = np.vecdot(queries, queries)
+        radius_squared = np.abs(kth + squares) * self.stretch**2
+        # Near the query, |x|² is at most 2 |q|² + 2 radius². Both scores may be off.
+        slack = 2 * self.error * (3 * squares + 2 * radius_squared) + self.underflow**2
+        return radius_squared + slack - squares
 
 
-def _slices(length: int, step: int) -> list[slice]:
-    return [slice(start, start + max(step, 1)) for start in range(0, length, max(step, 1))]
+def _kth_lowest_or_more(scores: np.ndarray, k: int) -> np.ndarray:
+    """The k-th lowest among the minima of many groups of rows: nearly as low, and far quicker."""
+    n_groups = min(max(16 * k, 512), scores.shape[1])
+    whole = scores.shape[1] // n_groups * n_groups
+    minima = scores[:, :whole].reshape(len(scores), -1, n_groups).min(axis=1)
+    return np.partition(minima, k - 1)[:, k - 1].astype(float)

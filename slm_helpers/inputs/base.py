@@ -1,8 +1,6 @@
 """What every model does first: check its parameters, and read its table and its target."""
 
 import warnings
-from collections.abc import Collection
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -60,22 +58,6 @@ class Model(BaseEstimator):
             raise NotFittedError(
                 f"This {type(self).__name__} is not fitted yet. Call model.fit(X, y) first."
             )
-
-
-def check_number(
-    name: str, value: Any, low: float, high: float = np.inf, *, whole: bool = False
-) -> None:
-    """Refuse a parameter that is not a number (a whole one, if asked) from `low` to `high`."""
-    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if not (is_number and low <= value <= high):
-        span = f"of {low} or more" if high == np.inf else f"from {low} to {high}"
-        raise ValueError(f"{name} must be a {'whole ' * whole}number {span}, not {value!r}.")
-
-
-def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
-    """Refuse a parameter that is not one of `choices`."""
-    if not (isinstance(value, str) and value in choices):
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
 
 
 def read_target(y: Any, n_rows: int) -> np.ndarray:

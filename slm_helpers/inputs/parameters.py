@@ -1,0 +1,43 @@
+"""Checks on the parameters of models and functions."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+
+def check_number(
+    name: str, value: Any, low: float, high: float = np.inf, *, whole: bool = False
+) -> None:
+    """Refuse a parameter that is not a number (a whole one, if asked) from `low` to `high`."""
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
+        span = f"of {low} or more" if high == np.inf else f"from {low} to {high}"
+        raise ValueError(f"{name} must be a {'whole ' * whole}number {span}, not {value!r}.")
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    """Refuse a parameter that is not one of `choices`."""
+    if not (isinstance(value, str) and value in choices):
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_k(name: str, k: Any, n_rows: int) -> None:
+    """Refuse a number of neighbours that `n_rows` rows cannot supply."""
+    check_number(name, k, 1, whole=True)
+    if k > n_rows:
+        raise ValueError(
+            f"{name}={k} asks for more neighbours than there are rows to choose from "
+            f"(n_samples={n_rows}). Lower {name}, or give more rows."
+        )
+
+
+def values_to_try(name: str, values: Any, low: int, *, whole: bool = False) -> list:
+    """`values` as a list of one or more numbers, none below `low`."""
+    values = list(values) if np.iterable(values) else []
+    if not values:
+        raise ValueError(f"{name} must list the values to try, as in {name}=[1, 3, 5].")
+    for value in values:
+        check_number(f"each of the {name}", value, low, whole=whole)
+    return values
