@@ -17,7 +17,7 @@ from tools import course
 
 CHAPTER = course.read(course.ROOT / "notebooks" / "14_your_own_data.ipynb")
 SETTINGS, *CELLS = [cell.source for cell in CHAPTER.cells if cell.cell_type == "code"]
-TABLES = course.ROOT / "tests" / "tables"
+TABLES = course.ROOT / "tests" / "tables" / "saves"
 REGRESSORS = ["baseline", "KNN", "CART", "ctree"]
 CLASSIFIERS = [*REGRESSORS, "ID3", "C4.5", "naive Bayes"]
 
@@ -113,7 +113,10 @@ def test_eight_rows_with_chinese_names(run):
 
 @pytest.mark.parametrize("path", sorted(TABLES.iterdir()), ids=lambda path: path.name)
 def test_every_save_of_those_rows_gives_the_models_the_same_data(run, path):
-    clean, other = (run(file, "类别", until="X") for file in (TABLES / "clean.csv", path))
+    clean, other = (
+        run(file, "类别", until="X", read_options={"encoding": "gbk"} if file.stem == "gbk" else {})
+        for file in (TABLES / "clean.csv", path)
+    )
     pd.testing.assert_frame_equal(other.X, clean.X)
     pd.testing.assert_series_equal(other.y, clean.y)
 

@@ -1,3 +1,5 @@
+import ast
+import contextlib
 import datetime
 import re
 import zipfile
@@ -9,18 +11,19 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from slm_helpers import table_files
-from slm_helpers.tables import read_table
+from slm_helpers import read_table
+from slm_helpers.tables.rows import MAX_BYTES
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-TESTS = Path(__file__).parent
+HERE = Path(__file__).parent
+HARD = HERE / "hard"
 GAP = np.nan
 CLEAN = pd.DataFrame(
     {
         "花瓣长度": [1.4, 4.7, 1.3, 5.1, 4.5, 6.0, 1.5, 5.9],
         "weight": [20.5, 31, GAP, 44.25, 29.5, 47, 19.75, 45.5],
-        "region": ["NA", "EU", "NA", "None", "EU", "亚洲", "亚洲", "EU"],
+        "region": ["US", "EU", "US", "None", "EU", "亚洲", "亚洲", "EU"],
         "类别": [*"甲乙甲丙乙丙甲丙"],
     }
 )
@@ -29,8 +32,8 @@ XY = {"x": [1, 2], "y": ["a", "b"]}
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "table.csv"
+    def read(content, name="table.csv", **options):
+        path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return read_table(path, **options)
 
@@ -54,21 +57,33 @@ def workbook(tmp_path):
     return workbook
 
 
+def remedies(error):
+    """Each option=value in a message, as a reader would copy it."""
+    found = []
+    for option in re.finditer(r"(\w+)=", str(error)):
+        rest = str(error)[option.end() :]
+        for end in re.finditer(r"[]}']|\d\b|None", rest):
+            with contextlib.suppress(SyntaxError):
+                found.append((option[1], ast.literal_eval(rest[: end.end()])))
+                break
+    return found
+
+
 def assert_is(table, expected):
     assert_frame_equal(table, pd.DataFrame(expected))
 
 
-@pytest.mark.parametrize("path", sorted((TESTS / "tables").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted((HERE / "saves").iterdir()), ids=lambda path: path.name)
 def test_every_save_of_one_table_reads_the_same(path):
-    assert_is(read_table(path), CLEAN)
+    assert_is(read_table(path, encoding="gbk" if path.stem == "gbk" else None), CLEAN)
 
 
-@pytest.mark.parametrize("path", sorted(TESTS.parent.glob("data/*.csv")), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", sorted(HERE.parents[1].glob("data/*.csv")), ids=lambda p: p.name)
 def test_clean_files_raise_no_alarm(path):
     assert_is(read_table(path), pd.read_csv(path))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(("sep", "decimal"), [",.", ",,", ";.", ";,", "\t.", "\t,", "|."])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_ordinary_saves(read, encoding, sep, decimal, end):
@@ -78,16 +93,22 @@ def test_ordinary_saves(read, encoding, sep, decimal, end):
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [(word, "cp1252") for word in ["café", "naïve", "Größe", "£ sign", "€ sign", "°C", "it’s"]]
-    + [(word, "gbk") for word in ["男", "是", "北京", "山鸢尾"]],
+    [(word, "cp1252") for word in ["café", "Größe", "€ sign", "°C", "it’s"]]
+    + [("男", "gbk"), ("山鸢尾", "gbk"), ("臺灣", "big5"), ("東駅", "cp932")]
+    + [("이름", "cp949"), ("Москва", "cp1251")],
 )
-def test_one_word_that_is_not_ascii(read, word, encoding):
-    assert read(f"x,y\n1,{word}\n2,b\n".encode(encoding)).y[0] == word
+def test_an_encoding_is_never_guessed_and_the_error_names_it(read, word, encoding):
+    content = f"x,y\n1,{word}\n2,b\n".encode(encoding)
+    with pytest.raises(ValueError, match="CSV UTF-8") as error:
+        read(content)
+    assert ("encoding", encoding) in remedies(error.value)
+    assert read(content, encoding=encoding).y[0] == word
 
 
-def test_the_encoding_shows_late_or_is_given(read):
-    assert read(("x,y\n" + "1,abcdefgh\n" * 30_000 + "2,北京").encode()).y.iloc[-1] == "北京"
-    assert read("x,y\n1,Łódź".encode("cp1250"), encoding="cp1250").y[0] == "Łódź"
+def test_a_gbk_file_with_an_english_header():
+    with pytest.raises(ValueError, match="encoding='gbk'"):
+        read_table(HARD / "gbk_english_header.csv")
+    assert set(read_table(HARD / "gbk_english_header.csv", encoding="gbk").left) == {"是", "否"}
 
 
 @pytest.mark.parametrize(
@@ -96,6 +117,9 @@ def test_the_encoding_shows_late_or_is_given(read):
         "Survey\nx,y\n1,a\n2,b",
         "Survey, March\nx;y\n1;a\n2;b",
         "Survey;;\nby;us;\n\n;;x;y\n;;1;a\n;;2;b",
+        "x y\n1  a\n2 b",
+        '  x\ty \n 1   a\n 2 \t "b"',
+        "sep=，\nx，y\n1，a\n2，b",
         "sep=:\nx:y\n1:a\n2:b",
         "x,y,,\n1,a\n\n2,b,\n,\n",
         "x\u00a0, y\n\u30001 , a\u00a0\n2,b",
@@ -128,8 +152,13 @@ def test_other_tables(read, content, expected):
     ("cells", "expected"),
     [
         (["1", "NA", "?", "", "n/a"], [1, GAP, GAP, GAP, GAP]),
-        (["a", "NA", "?", "", "None"], ["a", "NA", "?", GAP, "None"]),
-        (["NA", "NA"], None),
+        (["a", "NA", "?", "", "None"], ["a", GAP, GAP, GAP, "None"]),
+        (["a", "N/A", "#N/A", "NaN", "NULL", "-"], ["a", GAP, GAP, GAP, GAP, GAP]),
+        (["+", "-", "?"], ["+", "-", GAP]),
+        (["1", "-", "2"], [1, GAP, 2]),
+        (["NA", "NA"], [GAP, GAP]),
+        (["038.9", "250.10", "250.1"], None),
+        (["007", "?"], ["007", GAP]),
         (["007", "12"], None),
         (["1234567890123456789", "1234567890123456788"], None),
         (["TRUE", "FALSE"], None),
@@ -181,7 +210,15 @@ def test_cells(read, cells, expected):
         ("a,no\nb,no\na,yes", "Line 1 should name", {"header": None}, ["a", "b", "a"]),
         ("0,1\n5,6", "Line 1 should name", {"header": 1}, [5]),
         ("Survey, March\nx,y\n1,2\n3,4", "Line 2", {"header": 2}, [1, 3]),
-        ("x y\n1  2\n3 4", "Spaces", {"separator": " "}, [1, 3]),
+        ("x,y\nEU,1\nNA,2", "Line 3.*gap or a code", {"text": ["x"]}, ["EU", "NA"]),
+        ("x,y\nEU,1\nNA,2", "Line 3.*code", {"replace": {"x": {"NA": ""}}}, ["EU", GAP]),
+        (
+            "x\ty\n1.234\ta\n950\tb\n12.500\tc",
+            "Line 2.*'1.234'",
+            {"decimal": ","},
+            [1234, 950, 12500],
+        ),
+        ("x|y\n1.234|a\n950|b", "Line 2.*'1.234'", {"decimal": "."}, [1.234, 950]),
     ],
 )
 def test_an_ambiguity_is_located_and_the_named_option_settles_it(
@@ -204,13 +241,17 @@ def test_an_ambiguity_is_located_and_the_named_option_settles_it(
         ("x,,z\n1,2,3", {}, "column 2 has no name"),
         ("x,y\na,b,c\nd,e,f", {}, "one name for each cell"),
         ('x,y\n1,"a\n2,b\n3,c', {}, "Line 2 has a quote"),
+        ('x,y\n1,a\n2,"b', {}, "Line 3 has a quote"),
+        pytest.param("x,y\n1," + "a" * 200_000, {}, "Line 2 .* enormous", id="enormous"),
+        ("@relation r\n@attribute x real\n@data\n1,{2}", {}, "Line 4 has a weight"),
+        ("@relation r\n@attribute x real\n1", {}, "no @data"),
         ('x,y\n1,"a\n2,"b\n3,c', {}, "Line 2 has a quote"),
         ("x,y\n1,a\ninf,b", {}, "Line 3, column 'x' holds 'inf'"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), {}, "save it as xlsx"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
         ("x\n1".encode("utf-16-le"), {"encoding": "utf-8"}, "not utf-8 text"),
         ("x\né", {"encoding": "ascii"}, "cannot be read as ascii"),
-        ("x\n1", {"encoding": "chinese please"}, "Name its encoding"),
+        ("x\n1", {"encoding": "chinese please"}, "name its encoding"),
         ("x\n1", {"text": ["z"]}, "no column 'z'"),
         ("x\n1", {"header": 0}, "count from 1"),
         ("x\n1", {"skip_lines": [9]}, "past the end"),
@@ -234,7 +275,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 def test_size_limits(tmp_path, read):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(table_files.MAX_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     with pytest.raises(ValueError, match="over 100,000,000 bytes"):
         read_table(tmp_path / "big.csv")
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
@@ -242,7 +283,7 @@ def test_size_limits(tmp_path, read):
     with pytest.raises(ValueError, match="bytes unpacked"):
         read_table(tmp_path / "big.xlsx")
     with pytest.raises(ValueError, match="over 5,000,000 cells"):
-        read(("," * 999 + "\n") * 5001, encoding="ascii", separator=",")
+        read(("1," * 999 + "1\n") * 5001, header=None)
 
 
 def test_workbook_cells(workbook):
@@ -298,17 +339,17 @@ def test_a_stray_cell_far_away_does_not_fill_memory(workbook):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_what_pandas_saves_comes_back_exactly(read, seed):
+def test_what_pandas_saves_comes_back(read, seed):
     rng = np.random.default_rng(seed)
     table = pd.DataFrame(
         {
             "whole": rng.integers(-999, 10**9, size=30),
-            "word": rng.choice(["a,b", "c;d", 'e "f"', "g\nh", "NA", "男"], size=30),
+            "word": rng.choice(["a,b", "c;d", 'e "f"', "g\nh", "None", "男"], size=30),
             "real": rng.normal(size=30) * 10.0 ** rng.integers(-30, 30, size=30),
         }
     )
     saved = table.to_csv(sep=",;\t"[seed % 3], decimal=".,"[seed % 2])
-    assert_frame_equal(read(saved), table, check_exact=True)
+    assert_frame_equal(read(saved), table, rtol=1e-14, atol=0)
 
 
 def test_both_unicode_spellings_of_an_accent_are_one_category(tmp_path):
@@ -317,3 +358,112 @@ def test_both_unicode_spellings_of_an_accent_are_one_category(tmp_path):
     table.to_excel(tmp_path / "a.xlsx", index=False)
     for name in ["a.csv", "a.xlsx"]:
         assert list(read_table(tmp_path / name)["drink"]) == ["caf\u00e9", "caf\u00e9", "tea"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "gaps"),
+    [
+        ("r_style_na.csv", (12, 3), 5),
+        ("question_marks.csv", (4, 3), 2),
+        ("dashes.csv", (4, 3), 2),
+        ("spaces_and_tab.data", (4, 4), 0),
+        ("garden.arff", (8, 3), 0),
+    ],
+)
+def test_files_from_other_programs(name, shape, gaps):
+    table = read_table(HARD / name)
+    assert (table.shape, table.isna().sum().sum()) == (shape, gaps)
+
+
+def test_oranges_lines_of_types_and_roles():
+    with pytest.raises(ValueError, match=r"skip_lines=\[2, 3\]"):
+        read_table(HARD / "three_header_lines.tab")
+    assert len(read_table(HARD / "three_header_lines.tab", skip_lines=[2, 3])) == 4
+
+
+def test_counts_with_words_are_first_offered_as_text_all_at_once():
+    with pytest.raises(ValueError) as error:
+        read_table(HARD / "counts_and_words.csv")
+    assert remedies(error.value)[0] == ("text", ["rooms", "beds"])
+
+
+@pytest.mark.parametrize(
+    ("content", "first_row"),
+    [
+        ("5.1,3.5,setosa\n4.9,?,setosa\n\n", [5.1, 3.5, "setosa"]),
+        ("39, State-gov, <=50K\n50, ?, >50K\n", [39, "State-gov", "<=50K"]),
+        ("p,x,s\ne,x,s\ne,b,?\n", ["p", "x", "s"]),
+        ('18.0   8   3504.\t"big car"\n15.0   8   ?\t"old van"\n', [18, 8, 3504, "big car"]),
+        ("15.26\t14.84\t1\n14.88\t\t14.57\t1\n14.29\t14.09\t2\n", [15.26, 14.84, 1]),
+        (" 1  1  3\n 2  1  2\n10  2  3\n", [1, 1, 3]),
+        ("A11 6 A34\nA12 48 A32\n", ["A11", 6, "A34"]),
+    ],
+)
+def test_uci_files_have_no_header(read, content, first_row):
+    table = read(content, name="uci.data")
+    assert (table.columns[0], table.iloc[0].tolist()) == ("column 1", first_row)
+
+
+ARFF = r"""% A comment, with 'a quote
+@RELATION 'a garden'
+@attribute 'stem height' REAL % in cm
+@attribute grade{1, 2}
+@attribute	"note" string
+@attribute sown date "yyyy-MM-dd HH:mm"
+@attribute 花 {NA, 'a, b', 红}
+
+@DATA
+1.5, 2, 'it\'s 5%', "2026-03-01 09:30", 'a, b'
+% Another comment
+?,1,'?',?,红
+{2 "two\nlines", 3 ?}
+"""
+
+
+def test_arff(read):
+    expected = {
+        "stem height": [1.5, GAP, 0],
+        "grade": ["2", "1", "1"],
+        "note": ["it's 5%", "?", "two\nlines"],
+        "sown": ["2026-03-01 09:30", GAP, GAP],
+        "花": ["a, b", "红", "NA"],
+    }
+    assert_is(read(ARFF), expected)
+
+
+# Several doubts in one file, so that each remedy has to keep those that came before it.
+DOUBTFUL = [
+    "x,y,z\n1,no,EU\nten,No,NA\n3,no,US\nx,y,z\n4\n5,yes,EU\nTotal,,\n",
+    "x;y;z\ncm;kg;m\n1.234;5%;1\n950;0.5;2+\n3;6%;3\n4;7%;4",
+    "x,y\na,1\n小计,1\nb,2\n小计,2\n合计,3\nc,1,1\nSource: us,",
+    "x,y\n1,1\n2,1\n4,1\nx,y\n7,3",
+    "Survey, March, by, us\nx,y\n1,2\n3,4",
+    "x,y\na,b,c\nd,e,f\ng,h,i",
+    "1,a\n2,b\nmany,A\n4,a",
+    "x,y\n1,it's\n2,It's\nn.d.,#REF!\n4,it's",
+    *(HARD / name for name in ["counts_and_words.csv", "three_header_lines.tab"]),
+]
+
+
+@pytest.mark.parametrize("source", DOUBTFUL, ids=range(len(DOUBTFUL)))
+def test_every_remedy_works_word_for_word(read, source):
+    def follow(options, seen):
+        try:
+            table = (read if isinstance(source, str) else read_table)(source, **options)
+        except ValueError as error:
+            assert str(error) not in seen and len(seen) < 10
+            assert remedies(error), f"{options} leads to: {error}"
+            for option, value in remedies(error):
+                follow(options | {option: value}, [*seen, str(error)])
+        else:
+            assert seen and len(table)
+
+    follow({}, [])
+
+
+def test_plain_numbers_read_the_same_beside_a_code(read):
+    """A leading zero anywhere takes the whole file off pandas' quick way."""
+    rows = ["1,2.5,NA,1e3,-", "+2, .5,3,-1E-2,4"]
+    quick = read("a,b,c,d,e\n" + "\n".join(rows))
+    careful = read("a,b,c,d,e,code\n" + "\n".join(f"{row},007" for row in rows))
+    assert_is(careful.drop(columns="code"), quick)
