@@ -20,6 +20,7 @@ def load(name: str) -> pd.DataFrame:
     - "diabetes" (442 x 10): numbers, with a numeric target.
     - "penguins" (344 x 6): numbers and text, with gaps.
     - "titanic" (2201 x 3), "house_votes" (435 x 16, with gaps): text.
+    - "flights" (8000 x 7): numbers, with a rare class: 8% of the flights are late.
     - "weather", "weather_numeric" (14 x 4): Quinlan's examples.
     - "loans" (15 x 4): the book's table 5.1. "loans_zh" is the same in Chinese.
     - "table_4_1" (15 x 2), "table_5_2" (10 x 1): the book's tables of those numbers.

@@ -11,6 +11,7 @@ from slm_helpers.datasets import NAMES, load
 TABLES = {
     "breast_cancer": (569, 30, "diagnosis", 0),
     "diabetes": (442, 10, "progression", 0),
+    "flights": (8000, 7, "late", 0),
     "house_votes": (435, 16, "party", 203),
     "iris": (150, 4, "species", 0),
     "loans": (15, 4, "approved", 0),
