@@ -1,8 +1,9 @@
 """Set up the course in .venv, then start it.
 
-    python run.py lab     open the course in JupyterLab
-    python run.py test    run every test
-    python run.py site    build the website and the slides in build/site (needs Node.js)
+    python run.py lab       open the course in JupyterLab
+    python run.py lab zh    open the Chinese edition
+    python run.py test      run the tests
+    python run.py site      build the website and the slides in build/site (needs Node.js)
 
 Further arguments go to JupyterLab, pytest or the site builder.
 """
@@ -18,15 +19,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+UNFINISHED = VENV / "install.unfinished"
 
-LAB = ["jupyterlab", "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"]
+FIRST_PAGE = "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"
+FIRST_CHINESE_PAGE = "--LabApp.default_url=/lab/tree/notebooks/zh/00_start_here.ipynb"
+LAB = ["jupyterlab", FIRST_PAGE]
 if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in containers, where Jupyter would refuse
     LAB.append("--allow-root")
 
 # For each command: what to install, and the module to run.
 COMMANDS = {
     "lab": ("requirements.txt", LAB),
-    "test": ("requirements-dev.txt", ["pytest", "--numprocesses=auto", "--maxprocesses=4"]),
+    "test": ("requirements-dev.txt", ["tools.test", "--numprocesses=auto", "--maxprocesses=4"]),
     "site": ("requirements-dev.txt", ["tools.site"]),
 }
 
@@ -43,9 +47,17 @@ def fingerprint() -> str:
     return hashlib.sha256(os.fsencode(ROOT) + b"".join(f.read_bytes() for f in lists)).hexdigest()
 
 
-def has_pip() -> bool:
-    probe = [str(PYTHON), "-m", "pip", "--version"]
-    return PYTHON.exists() and subprocess.run(probe, capture_output=True).returncode == 0
+def needs_new_venv() -> bool:
+    """True if .venv is missing or broken, or was made by another Python whose install failed."""
+    if not PYTHON.exists():
+        return True
+    code = "import pip, sys; print(ascii((sys.base_prefix, sys.version)))"
+    probe = subprocess.run([str(PYTHON), "-c", code], capture_output=True, text=True)
+    if probe.returncode != 0:
+        return True
+    is_another = probe.stdout.strip() != ascii((sys.base_prefix, sys.version))
+    has_failed = UNFINISHED.exists() or not any(VENV.glob("*.installed"))
+    return is_another and has_failed
 
 
 def install(requirements: str) -> None:
@@ -58,10 +70,19 @@ def install(requirements: str) -> None:
     for record in list(VENV.glob("**/site-packages/*.dist-info")):
         if not (record / "INSTALLER").exists():
             shutil.rmtree(record)
-    if not has_pip():
+    if needs_new_venv():
         subprocess.run([sys.executable, "-m", "venv", "--clear", str(VENV)], check=True)
+    UNFINISHED.touch()
     subprocess.run([str(PYTHON), "-m", "pip", "install", "-r", requirements], check=True)
+    UNFINISHED.unlink()
     receipt.write_text(fingerprint())
+
+
+def keep_published_notebooks() -> None:
+    """A download has no git history, so the tests need a copy of the notebooks as they came."""
+    kept = ROOT / ".published" / "notebooks"
+    if (ROOT / "notebooks").exists() and not (ROOT / ".git").exists() and not kept.exists():
+        shutil.copytree(ROOT / "notebooks", kept)
 
 
 def main(arguments: list[str]) -> int:
@@ -71,11 +92,18 @@ def main(arguments: list[str]) -> int:
         print(__doc__)
         return 0 if arguments in (["-h"], ["--help"]) else 2
     requirements, module = COMMANDS[arguments[0]]
+    if arguments[:2] == ["lab", "zh"]:
+        module = [FIRST_CHINESE_PAGE if word == FIRST_PAGE else word for word in module]
+        del arguments[1]
     os.chdir(ROOT)
+    keep_published_notebooks()
     try:
         install(requirements)
     except (subprocess.CalledProcessError, KeyboardInterrupt):
-        sys.exit("\nThe install stopped early (see above). Run the same command to resume it.")
+        sys.exit(
+            "\nThe install stopped early (see above). Run the same command to resume it. If no "
+            "package suits this Python, start run.py with one from 3.11 to 3.15."
+        )
 
     os.environ["PATH"] = str(PYTHON.parent) + os.pathsep + os.environ.get("PATH", "")
     os.environ["JUPYTER_CONFIG_PATH"] = jupyter_config_path()

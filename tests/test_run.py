@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,10 @@ def test_an_install_resumes_and_is_repeated_only_when_needed(project):
     assert started.startswith(f"started {(project / '.venv').resolve()}")
     assert "00_start_here.ipynb" in started and started.endswith("--port=9999")
 
+    chinese = start(project, "lab", "zh", "--port=9999").stdout.split()
+    assert [word for word in chinese if "00_start_here" in word] == [run.FIRST_CHINESE_PAGE]
+    assert "zh" not in chinese
+
     second = start(project, "lab")
     assert second.stdout.startswith("started") and second.returncode == 7
 
@@ -70,6 +75,29 @@ def test_an_install_resumes_and_is_repeated_only_when_needed(project):
         moved = project.rename(project.with_name("moved"))
         again = start(moved, "lab")
         assert "Installing" in again.stdout and again.returncode == 7
+
+
+@pytest.mark.parametrize(
+    ("files", "another_python", "rebuilt"),
+    [
+        (["install.unfinished"], True, True),
+        (["install.unfinished", "requirements.txt.installed"], True, True),
+        ([], True, True),
+        (["requirements.txt.installed"], True, False),
+        (["install.unfinished"], False, False),
+    ],
+)
+def test_only_another_pythons_failed_install_is_rebuilt(
+    monkeypatch, tmp_path, files, another_python, rebuilt
+):
+    monkeypatch.setattr(run, "PYTHON", Path(sys.executable))
+    monkeypatch.setattr(run, "VENV", tmp_path)
+    monkeypatch.setattr(run, "UNFINISHED", tmp_path / "install.unfinished")
+    if another_python:
+        monkeypatch.setattr(sys, "version", "3.99.0")
+    for name in files:
+        (tmp_path / name).touch()
+    assert run.needs_new_venv() == rebuilt
 
 
 @pytest.mark.parametrize(("arguments", "status"), [([], 2), (["labs"], 2), (["--help"], 0)])

@@ -11,6 +11,7 @@ from lab import lab  # noqa: F401
 from nbformat.v4 import new_code_cell, new_notebook
 
 from slm_helpers.teaching import explore, sliders
+from tools import course
 
 
 @pytest.fixture(autouse=True)
@@ -145,6 +146,7 @@ def test_the_picture_outlives_its_kernel_in_jupyterlab(lab):  # noqa: F811
     assert cell.locator(".jp-OutputArea img:visible").count() == 1
     lab.wait_until_idle()
     lab.save()
+    assert course.saved_by_jupyter(course.read(lab.folder / "a.ipynb"))
 
     lab.restart_kernel()
     assert_shows_the_saved_picture(cell, note)

@@ -1,5 +1,6 @@
 """Where the course's notebooks and pages are, and how to read them."""
 
+import os
 import re
 from pathlib import Path
 
@@ -34,6 +35,16 @@ def exercises(root: Path = ROOT) -> list[Path]:
 
 def read(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
+
+
+def is_strict() -> bool:
+    """True under .ci/run, which tests every file as it stands, in both languages."""
+    return os.environ.get("SLM_STRICT") == "1"
+
+
+def saved_by_jupyter(notebook: NotebookNode) -> bool:
+    """Jupyter notes Python's version in each notebook that it saves. The course's tools do not."""
+    return "version" in notebook.metadata.get("language_info", {})
 
 
 def only_draws(cell: NotebookNode) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from nbformat import NotebookNode
 
-from tools.course import markdown, only_draws
+from tools.course import markdown, only_draws, saved_by_jupyter
 
 MAX_CELL_LINES = 20
 MAX_DRAWING_LINES = 40
@@ -28,6 +28,8 @@ def _name(number: int, cell: NotebookNode) -> str:
 
 def output_faults(notebook: NotebookNode) -> Iterator[str]:
     """Cells that were not run in order, or that show what a reader should not see."""
+    if saved_by_jupyter(notebook):
+        yield "it was saved from Jupyter: store it with python -m tools.refresh"
     count = 0
     for number, cell in enumerate(notebook.cells):
         if cell.cell_type != "code":
