@@ -66,14 +66,22 @@ def test_an_installed_copy_has_every_module_table_and_font(route, source, tmp_pa
 
     data = {f"data/{name}" for name in files_in(source / "data")}
     assert files_in(target / "slm_helpers") == files_in(source / "slm_helpers") | data
+    (licences,) = target.glob("slm_helpers-*.dist-info/licenses")
+    texts = {f"data/licences/{name}" for name in files_in(source / "data" / "licences")}
+    assert files_in(licences) == texts | {"LICENSE", "data/README.md", "data/fonts/OFL.txt"}
     environment = {**os.environ, "PYTHONPATH": str(target), "MPLBACKEND": "agg"}
     call(sys.executable, "-c", USE_THE_PACKAGE, target, cwd=tmp_path, env=environment)
 
 
-def test_every_dependency_is_pinned_within_its_range():
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14", "3.15"])
+def test_every_dependency_is_pinned_once_within_its_range(python):
     lines = (ROOT / "requirements.txt").read_text().splitlines()
-    pins = dict(line.split("==") for line in lines if "==" in line)
+    pins = [Requirement(line) for line in lines if "==" in line]
+    pins = [
+        pin for pin in pins if not pin.marker or pin.marker.evaluate({"python_version": python})
+    ]
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for dependency in map(Requirement, project["dependencies"]):
-        assert pins[dependency.name] in dependency.specifier
+        (pin,) = [pin for pin in pins if pin.name == dependency.name]
+        assert str(pin.specifier).removeprefix("==") in dependency.specifier
     assert "-e ." in lines
