@@ -1,14 +1,9 @@
-"""Decision trees. Start reading at grower.py; splitters.py has what each algorithm adds."""
+"""Decision trees. Each algorithm has its file: id3.py, c45.py, cart.py and ctree.py."""
 
-from .estimators import (
-    C45Classifier,
-    CARTClassifier,
-    CARTRegressor,
-    CTreeClassifier,
-    CTreeRegressor,
-    ID3Classifier,
-)
-from .pruning import estimated_errors
+from .c45 import C45Classifier, estimated_errors
+from .cart import CARTClassifier, CARTRegressor
+from .ctree import CTreeClassifier, CTreeRegressor
+from .id3 import ID3Classifier
 
 __all__ = [
     "C45Classifier",

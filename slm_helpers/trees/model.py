@@ -9,23 +9,24 @@ import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
-from ..information import entropy_of_shares, settle_ties
-from ..inputs import Model, check_number
+from ..engine.batch import Batch, Table
+from ..engine.grower import grow
+from ..engine.level import Choice, Level
+from ..engine.targets import Classes, Numbers, Target
+from ..engine.tree import Tree, midpoint
+from ..information import entropy_of_shares
+from ..inputs.base import Model, check_number
 from . import pruning
-from .grower import grow
-from .splitters import SplitRule
-from .structure import Tree
-from .targets import Classes, Numbers, Target
 from .text import Narrator, Text
 
 MAX_ROWS_TIMES_CLASSES = 50_000_000
 
 
 class TreeModel(Model):
-    """A decision tree. Subclasses supply the split rule, and what to do after growing."""
+    """A decision tree. Each algorithm supplies `_choose`, its rule for splitting a node."""
 
     max_depth: int | None
-    _scale = 1.0  # The tree holds impurities of y / _scale.
+    alpha: float
 
     def fit(self, X: Any, y: Any) -> Self:
         """Grow the tree on the table `X` (rows, columns) and the target `y` of each row.
@@ -33,14 +34,7 @@ class TreeModel(Model):
         Numeric columns are split by thresholds. Text, category and bool columns are categories.
         A row with a gap goes down every branch, in proportion to the branches' weights.
         """
-        if self.max_depth is not None:
-            check_number("max_depth", self.max_depth, 0, whole=True)
-        rule = self._rule()
-        values, target = self._read_training(X, y)
-        tree = grow(values, self.columns_, self._target(target), rule, self.max_depth)
-        tree.value *= self._scale
-        self.tree_ = self._finish(tree, rule)
-        return self
+        return self._fit(X, y, None)
 
     def predict(self, X: Any) -> np.ndarray:
         """The prediction for each row of `X`: a class, or for a regressor a number."""
@@ -70,35 +64,29 @@ class TreeModel(Model):
         a leaf, and `cost` what it would then cost in pruning.
         """
         tree, narrator = self._tree, self._narrator
-        with np.errstate(over="ignore"):
-            table = {
-                "parent": tree.parent,
-                "depth": tree.depth,
-                "branch": ["", *map(narrator.branch, range(1, len(tree.parent)))],
-                "feature": np.array([*self.columns_.names, None])[tree.feature],
-                "threshold": tree.threshold,
-                "rows": tree.weight,
-                "prediction": self._decide(tree.value),
-                "impurity": tree.impurity * self._scale * self._scale,
-                "cost": self._cost(tree) * self._scale * self._scale,
-            }
+        table = {
+            "parent": tree.parent,
+            "depth": tree.depth,
+            "branch": ["", *map(narrator.branch, range(1, len(tree.parent)))],
+            "feature": np.array([*self.columns_.names, None])[tree.feature],
+            "threshold": tree.threshold,
+            "rows": tree.weight,
+            "prediction": self._decide(tree.value),
+            "impurity": tree.impurity,
+            "cost": self._leaf_cost(tree),
+        }
         return pd.DataFrame(table).rename_axis("node")
 
     def rules(self, limit: int | None = 50) -> str:
         """The tree as text, with one if-then rule a line. `limit=None` never cuts it short."""
         if limit is not None:
             check_number("limit", limit, 1, whole=True)
-        return Text("\n".join(self._narrator.rules(limit) + self._remarks()))
+        return Text.of_lines(self._narrator.rules(limit) + self._remarks())
 
     def explain(self, row: Any) -> str:
         """As text, how one `row` (a list, dict, Series or one-row table) gets its prediction."""
-        values, narrator = self._read_new(self._one_row(row)), self._narrator
-        value = self.tree_.predict(values)[0]
-        verdict = f"prediction: {narrator.outcome(value)}"
-        if narrator.classes is not None:
-            verdict += f", with probability {value.max():.3g}"
-        lines = narrator.path(values[0], self.tree_.visits(values))
-        return Text("\n".join([*lines, verdict, *self._remarks()]))
+        values = self._read_new(self._one_row(row))
+        return Text.of_lines(self._narrator.explain(values) + self._remarks())
 
     def visits(self, row: Any) -> dict[int, float]:
         """The nodes that one `row` reaches, each with the share of the row that gets there."""
@@ -115,9 +103,9 @@ class TreeModel(Model):
         A leaf costs its training rows times its impurity, so alpha is N times scikit-learn's
         `ccp_alpha`.
         """
-        pruned = self._with_tree(self._prune(self._tree, alpha))
-        if hasattr(self, "alpha"):
-            pruned.set_params(alpha=max(self.alpha, alpha))
+        check_number("alpha", alpha, 0)
+        pruned = self._with_tree(pruning.prune_at(self._tree, self._leaf_cost(self._tree), alpha))
+        pruned.alpha = max(self.alpha, alpha)  # So that a clone grows the same tree.
         return pruned
 
     def collapse(self, nodes: Iterable[int]) -> Self:
@@ -134,15 +122,37 @@ class TreeModel(Model):
         `alpha` is the lowest value that gives the subtree, and `n_leaves` its size. `cost` is the
         sum of its leaves' costs, without the alpha * n_leaves that pruning adds.
         """
-        alphas, n_leaves, costs = pruning.pruning_path(self._tree, self._cost(self._tree))
-        unit = self._scale * self._scale
-        if not 1e-300 < unit < 1e300:
-            raise ValueError("The squared errors of y do not fit into a float. Rescale y first.")
-        return pd.DataFrame({"alpha": alphas * unit, "n_leaves": n_leaves, "cost": costs * unit})
+        alphas, n_leaves, costs = pruning.pruning_path(self._tree, self._leaf_cost(self._tree))
+        return pd.DataFrame({"alpha": alphas, "n_leaves": n_leaves, "cost": costs})
 
-    def _rule(self) -> SplitRule:
-        """Check the parameters, and make the split rule."""
+    # What an algorithm supplies, or may change.
+
+    def _check_parameters(self) -> None:
         raise NotImplementedError
+
+    def _choose(self, level: Level) -> Choice:
+        raise NotImplementedError
+
+    def _min_rows_to_split(self) -> float:
+        return 2
+
+    def _threshold(self, low: np.ndarray, high: np.ndarray, round_down: Callable) -> np.ndarray:
+        """Where to put the threshold of a cut between the values `low` and `high`."""
+        return midpoint(low, high)
+
+    def _grow(self, root: Batch) -> Tree:
+        return grow(root, self._choose, self._threshold, self._min_rows_to_split(), self.max_depth)
+
+    def _leaf_cost(self, tree: Tree) -> np.ndarray:
+        return tree.weight * tree.impurity
+
+    def _remarks(self) -> list[str]:
+        return []
+
+    def _row_weights(self, X: Any, y: np.ndarray, sample_weight: Any) -> np.ndarray | None:
+        return None
+
+    # What a classifier and a regressor do differently.
 
     def _target(self, y: np.ndarray) -> Target:
         raise NotImplementedError
@@ -151,28 +161,34 @@ class TreeModel(Model):
         """From class shares or means to predictions."""
         raise NotImplementedError
 
-    def _finish(self, tree: Tree, rule: Any) -> Tree:
-        return self._prune(tree, getattr(self, "alpha", 0))
+    # What all share.
 
-    def _cost(self, tree: Tree) -> np.ndarray:
-        return tree.weight * tree.impurity
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
+        self._check_parameters()
+        check_number("alpha", self.alpha, 0)
+        if self.max_depth is not None:
+            check_number("max_depth", self.max_depth, 0, whole=True)
+        tree = self._grow(self._root(X, y, sample_weight))
+        self.tree_ = pruning.prune_at(tree, self._leaf_cost(tree), self.alpha)
+        return self
 
-    def _remarks(self) -> list[str]:
-        return []
+    def _root(self, X: Any, y: Any, sample_weight: Any) -> Batch:
+        """Read the training rows into one node, leaving out those that weigh nothing."""
+        values, target = self._read_training(X, y)
+        weights = self._row_weights(X, target, sample_weight)
+        if weights is not None and not weights.all():
+            values, target, weights = (part[weights > 0] for part in (values, target, weights))
+        return Batch.root(Table(values, self.columns_), self._target(target), weights)
 
-    def _prune(self, tree: Tree, alpha: float) -> Tree:
-        check_number("alpha", alpha, 0)
-        return pruning.prune_at(tree, self._cost(tree), float(alpha) / self._scale / self._scale)
+    def _check_node(self, node: int) -> None:
+        check_number("node", node, 0, len(self._tree.parent) - 1, whole=True)
 
     def _predict_values(self, X: Any) -> np.ndarray:
         return self._tree.predict(self._read_new(X))
 
     def _predict_along(self, X: Any, alphas: np.ndarray) -> tuple[np.ndarray, ...]:
-        tree, alphas = self._tree, alphas / self._scale / self._scale
-        rows, ends, values = pruning.predictions_along(
-            tree, self._cost(tree), self._read_new(X), alphas
-        )
-        return rows, ends, self._decide(settle_ties(values))
+        tree, values = self._tree, self._read_new(X)
+        return pruning.predictions_along(tree, self._leaf_cost(tree), values, alphas, self._decide)
 
     def _with_tree(self, tree: Tree) -> Self:
         twin = copy(self)
@@ -224,10 +240,7 @@ class TreeRegressor(RegressorMixin, TreeModel):
     """A tree whose leaves hold the mean of their training rows' targets."""
 
     def _target(self, y: np.ndarray) -> Target:
-        # Squares of extreme values overflow or vanish. Dividing by a power of 2 loses no digit.
-        exponent = int(np.frexp(np.abs(y).max())[1]) - 1
-        self._scale = 2.0**exponent if abs(exponent) > 400 else 1.0
-        return Numbers(y / self._scale)
+        return Numbers(y)
 
     def _decide(self, values: np.ndarray) -> np.ndarray:
         return values[:, 0]

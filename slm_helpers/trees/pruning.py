@@ -1,20 +1,21 @@
-"""Cut a grown tree back: at one alpha, at every alpha, or by C4.5's estimated errors."""
+"""Cut a grown tree back: at one alpha (the book's algorithm 5.4), or at every alpha (5.7)."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from .structure import Tree
+from ..engine.tree import NOWHERE, Tree
+from ..information import settle_ties
 
 ROUNDING = 1e-10  # Costs are equal if they differ by less than this share of the node's own cost.
+MAX_SUMS = 2**20  # Class shares to hold at a time, for rows with gaps.
 
 
-def prune(tree: Tree, leaf_cost: np.ndarray, slack: float | np.ndarray) -> Tree:
-    """From the leaves up, collapse each node that costs no more than its best subtree + slack."""
-    best, cut, limit = leaf_cost.copy(), np.zeros(len(leaf_cost), dtype=bool), leaf_cost - slack
+def prune(tree: Tree, leaf_cost: np.ndarray, margin: float | np.ndarray) -> Tree:
+    """From the leaves up, collapse each node that costs no more than its best subtree + margin."""
+    best, cut, limit = leaf_cost.copy(), np.zeros(len(leaf_cost), dtype=bool), leaf_cost - margin
     if (tree.is_leaf | (limit > tree.sum_children(leaf_cost))).all():
         return tree  # Every split pays for itself.
     for nodes, below in _from_the_leaves_up(tree, best):
@@ -71,25 +72,34 @@ def pruning_path(tree: Tree, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
 
 
 def predictions_along(
-    tree: Tree, cost: np.ndarray, values: np.ndarray, alphas: np.ndarray
+    tree: Tree, cost: np.ndarray, values: np.ndarray, alphas: np.ndarray, decide: Callable
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Every prediction that a row gets as the rising `alphas` prune the tree, from one walk.
 
-    A prediction is the root's value plus a change for each step down, and a step counts until its
-    node is pruned. Gives (rows, ends, predictions), by row and then by falling `ends`: each
-    prediction holds for alphas[:end], unless a later one of the same row replaces it.
+    Gives (rows, ends, predictions), by row and then by falling `ends`: each prediction holds for
+    alphas[:end], unless a later one of the same row replaces it.
     """
-    lives = alphas.searchsorted(weakest_links(tree, cost)[1])
     roots = np.zeros(len(values), dtype=int)
-    steps = [(np.arange(len(values)), roots + len(alphas), tree.value[roots])]
-    for rows, nodes, shares, children in tree.walk(values, roots):
-        # Going down all branches changes nothing, since their mean is the node's own value.
-        change = (tree.value[children] - tree.value[nodes]) * (shares * (children >= 0))[:, None]
-        steps.append((rows, lives[nodes], change))
-    rows, ends, changes = (np.concatenate(part) for part in zip(*steps, strict=True))
+    into_root = np.arange(len(values)), roots + NOWHERE, roots + 1.0, roots
+    steps = map(np.concatenate, zip(into_root, *tree.walk(values, roots), strict=True))
+    rows, nodes, shares, children = steps
+    # A step down counts until its node is pruned. The step into the root always counts.
+    ends = np.append(alphas.searchsorted(weakest_links(tree, cost)[1]), len(alphas))[nodes]
     order = np.lexsort((-ends, rows))
-    sums = pd.DataFrame(changes[order]).groupby(rows[order]).cumsum().to_numpy()
-    return rows[order], ends[order], sums
+    order = order[children[order] != NOWHERE]  # The mean of all branches is the node's own value.
+    rows, nodes, shares, children = rows[order], nodes[order], shares[order], children[order]
+    predictions = decide(tree.value)[children]
+
+    # A row that went down several branches gets the sum of the changes that its steps make.
+    blended = np.flatnonzero((np.bincount(rows, shares != 1) > 0)[rows])
+    first_steps = rows[blended].searchsorted(rows[blended])
+    piece = first_steps * tree.value.shape[1] // MAX_SUMS
+    for part in np.split(blended, np.flatnonzero(np.diff(piece)) + 1) if len(blended) else []:
+        before = tree.value[nodes[part]] * (nodes[part, None] != NOWHERE)
+        changes = (tree.value[children[part]] - before) * shares[part, None]
+        sums = pd.DataFrame(changes).groupby(rows[part]).cumsum().to_numpy()
+        predictions[part] = decide(settle_ties(sums))
+    return rows, ends[order], predictions
 
 
 def errors(tree: Tree) -> np.ndarray:
@@ -97,36 +107,12 @@ def errors(tree: Tree) -> np.ndarray:
     return tree.weight * np.sort(tree.value, axis=1)[:, :-1].sum(axis=1)
 
 
-def prune_like_c45(tree: Tree, confidence: float | None) -> Tree:
-    """Drop subtrees that correct no row; then, given a confidence, those not expected to."""
-    leaf_errors = errors(tree)
-    subtree_errors = leaf_errors.copy()
-    for nodes, below in _from_the_leaves_up(tree, subtree_errors):
-        subtree_errors[nodes] = below
-    tree = tree.collapse(subtree_errors >= leaf_errors - 0.001)
-    if confidence is None:
-        return tree
-    return prune(tree, estimated_errors(tree.weight, errors(tree), confidence), 0.1 + 1e-6)
-
-
-def estimated_errors(
-    n: float | np.ndarray, wrong: float | np.ndarray, confidence: float = 0.25
-) -> np.ndarray:
-    """C4.5's pessimistic count of errors for a leaf with `n` training rows, `wrong` of them wrong.
-
-    It is n times an upper confidence limit of the error rate, computed as Weka's J48 does.
-    A smaller `confidence` gives a larger count. Arrays give one count for each leaf.
-    """
-    n, wrong, z = np.asarray(n, dtype=float), np.asarray(wrong, dtype=float), -ndtri(confidence)
-    if not (0 < confidence <= 0.5 and np.all((n > 0) & (wrong >= 0) & (wrong <= n))):
-        raise ValueError("Give n > 0, wrong from 0 to n, and a confidence above 0 and up to 0.5.")
-    at_least_one = np.maximum(wrong, 1)
-    rate = np.minimum((at_least_one + 0.5) / n, 1)
-    spread = z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2))
-    upper = n * (rate + z**2 / (2 * n) + spread) / (1 + z**2 / n)
-    # The normal approximation fails below one error, so there we interpolate from the exact limit.
-    extra, extra_at_zero = np.maximum(upper - at_least_one, 0), n * (1 - confidence ** (1 / n))
-    return wrong + extra_at_zero + np.minimum(wrong, 1) * (extra - extra_at_zero)
+def sum_over_leaves(tree: Tree, amount: np.ndarray) -> np.ndarray:
+    """For each node, the sum of `amount` over the leaves of its subtree."""
+    total = amount.copy()
+    for nodes, below in _from_the_leaves_up(tree, total):
+        total[nodes] = below
+    return total
 
 
 def _from_the_leaves_up(tree: Tree, amount: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

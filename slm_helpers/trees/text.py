@@ -1,19 +1,28 @@
 """A tree in words: its branches, its if-then rules, and the path of one row."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..inputs import UNSEEN, Columns
-from .structure import NOWHERE, STRIDE, Tree
+from ..engine.tree import NOWHERE, STRIDE, Tree
+from ..inputs.columns import UNSEEN, Columns
+from ..language import _
 
-MAX_CATEGORIES = 20
-MAX_STEPS = 60
+MAX_CATEGORIES = 20  # Named in one condition, unless all are asked for.
+MAX_STEPS = 60  # Lines in the path of one row.
+LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # All that splitlines knows.
 
 
 class Text(str):
     """A string that a notebook shows as it prints, without quotes and with its line breaks."""
+
+    @classmethod
+    def of_lines(cls, lines: list[str]) -> "Text":
+        """The lines, joined. A line break inside a name or a label is written as in Python."""
+        return cls("\n".join(LINE_BREAK.sub(lambda m: repr(m[0])[1:-1], line) for line in lines))
 
     def __repr__(self) -> str:
         return str(self)
@@ -31,7 +40,7 @@ class Narrator:
         """The answer that leads into `node`, such as "≤ 2.45" or "red, blue"."""
         parent = self.tree.parent[node]
         if np.isnan(self.tree.threshold[parent]):
-            return _listed(self._categories(node))
+            return listed(self._categories(node))
         return f"{'≤' if node == self.tree.first_child[parent] else '>'} {self._threshold(parent)}"
 
     def rules(self, limit: int | None) -> list[str]:
@@ -44,15 +53,23 @@ class Narrator:
             latest = above | {self._side(node): node} if node else above
             stack += [(child, latest) for child in reversed(tree.children(node))]
             if tree.is_leaf[node]:
-                asked = " AND ".join(self._conditions(latest))
+                asked = " AND ".join(self._conditions(latest, whole=limit is None))
                 lines.append(f"{f'IF {asked} THEN' if asked else 'ALWAYS'} {self._leaf(node)}")
         if len(lines) < n_leaves:
-            lines.append(
-                f"... cut short: {len(lines)} of {n_leaves:,} rules. rules(None) gives them all."
-            )
+            note = _("... cut short: {shown} of {total:,} rules. rules(None) gives them all.")
+            lines.append(note.format(shown=len(lines), total=n_leaves))
         return lines
 
-    def path(self, row: np.ndarray, visits: dict[int, float]) -> list[str]:
+    def explain(self, values: np.ndarray) -> list[str]:
+        """The path of the one row in `values`, and its prediction."""
+        value = self.tree.predict(values)[0]
+        verdict = _("prediction: {outcome}, with probability {probability:.3g}")
+        if self.classes is None:
+            verdict = _("prediction: {outcome}")
+        verdict = verdict.format(outcome=self._outcome(value), probability=value.max())
+        return [*self._path(values[0], self.tree.visits(values)), verdict]
+
+    def _path(self, row: np.ndarray, visits: dict[int, float]) -> list[str]:
         """A line for each question that the row meets, and for each leaf that it ends in."""
         tree, lines, stack = self.tree, list[str](), [(0, "")]
         while stack and len(lines) < MAX_STEPS:
@@ -60,16 +77,19 @@ class Narrator:
             children = [child for child in tree.children(node).tolist() if child in visits]
             if node and not np.isclose(visits[node], visits[tree.parent[node]], rtol=1e-12, atol=0):
                 condition = self._conditions({self._side(node): node})[0]
-                lines.append(f"{indent[2:]}{visits[node]:.1%} of the row: {condition}")
+                part = _("{share:.1%} of the row: {condition}")
+                lines.append(indent[2:] + part.format(share=visits[node], condition=condition))
             if not children:
-                lines.append(f"{indent}leaf: {self._leaf(node)}")
+                lines.append(indent + _("leaf: {leaf}").format(leaf=self._leaf(node)))
                 continue
             lines.append(indent + self._answer(row[tree.feature[node]], node, children[0]))
             deeper = indent + "    " * (len(children) > 1)
             stack += [(child, deeper) for child in reversed(children)]
-        return lines + [f"... cut short: the row meets {len(visits):,} nodes."] * bool(stack)
+        if stack:
+            lines.append(_("... cut short: the row meets {n:,} nodes.").format(n=len(visits)))
+        return lines
 
-    def outcome(self, value: np.ndarray) -> str:
+    def _outcome(self, value: np.ndarray) -> str:
         """The prediction that class shares, or a mean, stand for."""
         if self.classes is not None:
             return str(self.classes[value.argmax()])
@@ -79,43 +99,46 @@ class Narrator:
 
     @cached_property
     def _spread(self) -> float:
-        return np.ptp(self.tree.value / 2) or np.inf
+        return np.ptp(self.tree.value) / 2 or np.inf
 
     def _answer(self, x: float, node: int, child: int) -> str:
         column = self.tree.feature[node]
         name, categories = self.columns.names[column], self.columns.categories[column]
         if np.isnan(x):
-            return f"{name} is a gap, so the row goes down every branch"
+            return _("{name} is a gap, so the row goes down every branch").format(name=name)
         if categories is None:
             shown = repr(float(x)).removesuffix(".0")
             side, threshold = self.branch(child).replace("≤", "<=").split()
             if (x <= float(threshold)) != (side == "<="):  # x lies within the digits left off.
                 threshold = repr(float(self.tree.threshold[node]))
-            return f"{name} = {shown}, which is {side} {threshold}"
+            answer = _("{name} = {value}, which is {side} {threshold}")
+            return answer.format(name=name, value=shown, side=side, threshold=threshold)
         first = np.zeros(1, dtype=int)
         values = np.full((1, len(self.columns.names)), x)
         if self.tree.step(values, first, first + node)[0] == NOWHERE:
-            shown = "this category" if x == UNSEEN else str(categories[int(x)])
-            return f"{name}: training never saw {shown} here, so the row goes down every branch"
+            shown = _("this category") if x == UNSEEN else str(categories[int(x)])
+            answer = _("{name}: training never saw {value} here, so the row goes down every branch")
+            return answer.format(name=name, value=shown)
         return f"{name} = {categories[int(x)]}"
 
     def _leaf(self, node: int) -> str:
         weight, value = self.tree.weight[node], self.tree.value[node]
-        rows = f"{_count(weight)} row{'s' * (_count(weight) != '1')}"
-        share = "mean of" if self.classes is None else f"{_count(weight * value.max())} of"
-        return f"{self.outcome(value)} ({share} {rows})"
+        rows, right = _count(weight), _count(weight * value.max())
+        if self.classes is None:
+            size = _("mean of 1 row") if rows == "1" else _("mean of {rows} rows")
+        else:
+            size = _("{right} of 1 row") if rows == "1" else _("{right} of {rows} rows")
+        return f"{self._outcome(value)} ({size.format(rows=rows, right=right)})"
 
-    def _conditions(self, latest: dict[tuple[int, bool], int]) -> list[str]:
+    def _conditions(self, latest: dict[tuple[int, bool], int], whole: bool = False) -> list[str]:
         conditions = []
-        for column in dict.fromkeys(column for column, _ in latest):
+        for column in dict.fromkeys(column for column, side in latest):
             name = self.columns.names[column]
             low, high = latest.get((column, False), 0), latest.get((column, True), 0)
             if self.columns.categories[column] is not None:
                 names = self._categories(latest[column, False])
-                is_one = len(names) == 1
-                conditions.append(
-                    name + (f" = {names[0]}" if is_one else f" in {{{_listed(names)}}}")
-                )
+                shown = ", ".join(names) if whole else listed(names)
+                conditions.append(f"{name} in {{{shown}}}" if names[1:] else f"{name} = {shown}")
             elif not high:
                 conditions.append(f"{name} > {self._threshold(self.tree.parent[low])}")
             else:
@@ -130,30 +153,35 @@ class Narrator:
         return int(tree.feature[parent]), bool(is_low)
 
     def _threshold(self, node: int) -> str:
-        """Six digits, or as many as keep every training value on its own side."""
-        (low, high), threshold = self.tree.around[node], self.tree.threshold[node]
-        for digits in range(6, 18):
-            shown = float(f"{threshold:.{digits}g}")
-            if low <= shown < high:
-                break
-        return repr(shown).removesuffix(".0")
+        return short_threshold(self.tree.threshold[node], *self.tree.around[node])
 
     def _categories(self, node: int) -> list[str]:
         tree, parent = self.tree, self.tree.parent[node]
         start, stop = tree.route_key.searchsorted([parent * STRIDE, (parent + 1) * STRIDE])
+        branch = node - tree.first_child[parent]
         if stop - start == tree.n_children[parent] > 2:  # One category a branch, in order.
-            start += node - tree.first_child[parent]
-            stop = start + 1
-        codes = tree.route_key[start:stop][tree.route_child[start:stop] == node] % STRIDE
-        return [
-            str(name) for name in np.asarray(self.columns.categories[tree.feature[parent]])[codes]
-        ]
+            start, stop = start + branch, start + branch + 1
+        codes = tree.route_key[start:stop][tree.route_branch[start:stop] == branch] % STRIDE
+        categories = np.asarray(self.columns.categories[tree.feature[parent]])
+        return [str(name) for name in categories[codes]]
 
 
-def _listed(names: list[str]) -> str:
-    rest = len(names) - MAX_CATEGORIES
-    return ", ".join(names[:MAX_CATEGORIES]) + f", ... and {rest:,} more" * (rest > 0)
+def short_threshold(threshold: float, low: float, high: float) -> str:
+    """Six digits, or as many as keep the training values `low` and `high` on their own sides."""
+    for digits in range(6, 18):
+        shown = float(f"{threshold:.{digits}g}")
+        if low <= shown < high:
+            break
+    return repr(shown + 0.0).removesuffix(".0")  # Adding 0.0 turns -0.0 into 0.0.
+
+
+def listed(names: list[str], separator: str = ", ") -> str:
+    """The names in a row, cut short if they are many."""
+    if len(names) > MAX_CATEGORIES:
+        rest = _("... and {n:,} more").format(n=len(names) - MAX_CATEGORIES)
+        names = [*names[:MAX_CATEGORIES], rest]
+    return separator.join(names)
 
 
 def _count(weight: float) -> str:
-    return f"{weight:.2f}".rstrip("0").rstrip(".")
+    return f"{weight:.2g}" if weight < 0.01 else f"{weight:.2f}".rstrip("0").rstrip(".")

@@ -13,11 +13,11 @@ CHUNK = 2**14  # Rows that travel together; so few stay in the processor's cache
 
 
 @dataclass
-class Splits:
+class Questions:
     """The question that each node asks. A node's children have consecutive numbers.
 
     A numeric node sends x <= threshold to its first child. A categorical node has threshold NaN,
-    and sends a category to the `route_child` beside its `route_key`.
+    and sends a category down the `route_branch` beside its `route_key`.
     """
 
     feature: np.ndarray
@@ -25,7 +25,7 @@ class Splits:
     first_child: np.ndarray
     n_children: np.ndarray
     route_key: np.ndarray
-    route_child: np.ndarray
+    route_branch: np.ndarray
 
     def step(self, values: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """The child that each row goes to: NOWHERE at a leaf, a gap or an unseen category."""
@@ -37,17 +37,18 @@ class Splits:
             asks = (np.isnan(threshold) & (children != NOWHERE)).nonzero()[0]
             keys = nodes[asks] * STRIDE + x[asks].astype(np.int64)
             at = self.route_key[:-1].searchsorted(keys)
-            children[asks] = np.where(self.route_key[at] == keys, self.route_child[at], NOWHERE)
+            is_seen = self.route_key[at] == keys
+            children[asks] = np.where(is_seen, children[asks] + self.route_branch[at], NOWHERE)
         return children
 
 
 @dataclass
-class Tree(Splits):
-    """The splits, and what training left in each node. A parent comes before its children."""
+class Tree(Questions):
+    """The questions, and what training left in each node. A parent comes before its children."""
 
     parent: np.ndarray
     depth: np.ndarray
-    weight: np.ndarray  # Training rows; fractional below a split on a column with gaps.
+    weight: np.ndarray  # Of the training rows; below a gap, a row counts by its share.
     value: np.ndarray  # Class shares (nodes, classes), or the mean target (nodes, 1).
     impurity: np.ndarray
     around: np.ndarray  # The training values on both sides of the threshold (nodes, 2).
@@ -83,11 +84,11 @@ class Tree(Splits):
             kept[level] = kept[self.parent[level]] & splits[self.parent[level]]
         number = np.append(kept.cumsum() - 1, NOWHERE)
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
-        routes = kept[parts.pop("route_child")]
-        node, category = np.divmod(parts.pop("route_key")[routes], STRIDE)
+        node, category = np.divmod(parts.pop("route_key"), STRIDE)
+        routes = (kept & splits)[node]
         tree = Tree(
-            route_key=number[node] * STRIDE + category,
-            route_child=number[self.route_child[routes]],
+            route_key=(number[node] * STRIDE + category)[routes],
+            route_branch=parts.pop("route_branch")[routes],
             **{name: part[kept] for name, part in parts.items()},
         )
         leaf = ~splits[kept]
@@ -136,6 +137,16 @@ class Tree(Splits):
                 density = shares / self.weight[np.where(lost, nodes, children)]
                 stack.append((rows, first, count, density))
 
+    def arrivals(self, values: np.ndarray, node: int) -> np.ndarray:
+        """For each row, the share of it that reaches `node`."""
+        rows, shares = np.arange(len(values)), np.ones(len(values))
+        while (parent := self.parent[node]) != NOWHERE:
+            children = self.step(values, rows, np.full(len(rows), parent))
+            if_lost = self.weight[node] / self.weight[parent]
+            shares *= np.where(children == NOWHERE, if_lost, children == node)
+            node = parent
+        return shares
+
     def visits(self, values: np.ndarray) -> dict[int, float]:
         """The nodes that the one row of `values` reaches, each with the share that gets there."""
         found = {0: 1.0}
@@ -178,3 +189,15 @@ def fan_out(first: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """All pairs (i, j) with first[i] <= j < first[i] + count[i], as two arrays."""
     source = np.arange(len(count)).repeat(count)
     return source, np.arange(len(source)) + (first + count - count.cumsum()).take(source)
+
+
+def midpoint(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The number halfway between two values, as a person would write it; `low` if there is none."""
+    middle = (low + high) / 2
+    # In binary, the midpoint of 0.1 and 0.7 is a hair under 0.4, which would send 0.4 right.
+    size = np.abs(low) / 2 + np.abs(high) / 2
+    scale = 10.0 ** (13 - np.floor(np.log10(size))).clip(0, 22)
+    tidy = np.rint(middle * scale) / scale
+    noise = np.spacing(np.maximum(np.abs(low), np.abs(high)))
+    middle = np.where(np.abs(tidy - middle) <= noise, tidy, middle)
+    return np.where((low <= middle) & (middle < high), middle, low)

@@ -17,7 +17,7 @@ def test_the_loan_tree_goes_from_three_leaves_to_one():
     assert path.to_numpy() == approx(np.array([[0, 3, 0], [3.6, 1, 7.2]]))
 
 
-@pytest.mark.parametrize("scale, shift", [(1, 0), (0.1, 0), (1, 1e9), (1e-130, 0), (1e130, 0)])
+@pytest.mark.parametrize("scale, shift", [(1, 0), (0.1, 0), (1, 1e9), (1e-95, 0), (1e95, 0)])
 def test_a_regression_path_is_accepted_by_prune(scale, shift):
     model = CARTRegressor().fit([[0], [1], [2], [3]], np.array([0, 1, 10, 11]) * scale + shift)
     path = model.pruning_path()

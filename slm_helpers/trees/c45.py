@@ -1,0 +1,149 @@
+"""C4.5, as Quinlan's program and Weka's J48 run it: ID3 with guards against luck, and pruning.
+
+Read id3.py first. As there, each array in `_choose` is a table with a row for each node and a
+column for each feature.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..engine.batch import Batch
+from ..engine.categories import branch_each
+from ..engine.cuts import SLACK, fall_in_entropy
+from ..engine.level import Choice, Level
+from ..engine.tree import Tree
+from ..inputs.base import check_number
+from . import pruning
+from .candidates import ShowsCandidates
+from .model import TreeClassifier
+
+# These are J48's numbers.
+SIDE_SHARE = 0.1  # Each side of a numeric cut needs this share of an average class's rows...
+SIDE_CAP = 25  # ...but never more rows than this.
+ID_LIKE_SHARE = 0.3  # A feature is like an ID if it has this many categories per training row.
+AVERAGE_MARGIN = 0.001  # A gain this little below the average still counts as average.
+TOLERANCE = 1e-6  # Gains, ratios and estimates that differ by less are equal.
+MIN_CORRECTED = 0.001  # A subtree must correct more training rows than this.
+PRUNING_MARGIN = 0.1  # A leaf replaces a subtree even if it is expected to err this much more.
+
+
+class C45Classifier(ShowsCandidates, TreeClassifier):
+    """Quinlan's C4.5, as Weka's J48 grows and prunes it without subtree raising.
+
+    A split needs two branches of `min_cases` rows or more. `confidence`, above 0 and up to 0.5,
+    sets the pruning by estimated error: smaller prunes more, and None does not prune.
+    `max_depth` limits the questions on a path, and `alpha` then prunes further, as `prune` does.
+
+    >>> from slm_helpers import load
+    >>> days = load("weather_numeric")
+    >>> tree = C45Classifier().fit(days.drop(columns="play"), days["play"])
+    >>> tree.rules().splitlines()[-1]
+    'IF outlook = sunny AND humidity > 75 THEN no (3 of 3 rows)'
+    """
+
+    def __init__(
+        self,
+        confidence: float | None = 0.25,
+        min_cases: float = 2,
+        *,
+        max_depth: int | None = None,
+        alpha: float = 0,
+    ) -> None:
+        self.confidence = confidence
+        self.min_cases = min_cases
+        self.max_depth = max_depth
+        self.alpha = alpha
+
+    def _choose(self, level: Level) -> Choice:
+        """Among the features of at least average gain, ask about that of the largest gain ratio."""
+        splits = level.best_splits(
+            fall_in_entropy,
+            categories=branch_each,
+            min_rows=self._min_branch_rows(level),
+            tolerance=TOLERANCE,
+        )
+        # The best of many cuts looks good by luck, so it pays the bits that it takes to name it.
+        penalty = np.log2(np.maximum(splits.n_cuts, 1)) / level.n_rows
+        gain = splits.gain - penalty
+        can_split = np.where(level.is_numeric, gain > TOLERANCE, np.isfinite(gain))
+
+        # The huge gain of an ID would lift the average above every honest feature.
+        is_id_like = level.n_categories >= ID_LIKE_SHARE * level.n_training_rows - SLACK
+        in_average = can_split if is_id_like.all() else can_split & ~is_id_like
+        total = gain.sum(axis=1, where=in_average, keepdims=True)
+        average = total / in_average.sum(axis=1, keepdims=True)
+
+        # A lopsided split has a tiny divisor, so the ratio alone would favour it.
+        ratio = gain / splits.split_information
+        allowed = can_split & (gain >= average - AVERAGE_MARGIN) & (ratio > TOLERANCE)
+        return splits.take_best(
+            ratio,
+            allowed,
+            gain=gain,
+            penalty=penalty,
+            average_gain=average,
+            split_information=splits.split_information,
+        )
+
+    def _min_branch_rows(self, level: Level) -> np.ndarray:
+        """`min_cases`, or more for a numeric cut in a large node."""
+        average_class = level.known_rows() / level.n_classes
+        for_a_cut = np.minimum(SIDE_SHARE * average_class, SIDE_CAP)
+        return np.maximum(self.min_cases, np.where(level.is_numeric, for_a_cut, 0))
+
+    def _min_rows_to_split(self) -> float:
+        return 2 * self.min_cases
+
+    def _threshold(self, low: np.ndarray, high: np.ndarray, round_down: Callable) -> np.ndarray:
+        """The largest value in the training table that is not above the cut's midpoint."""
+        middle = (low + high) / 2
+        middle += 4 * np.spacing(np.abs(middle))  # In binary, (0.1 + 0.7) / 2 is just under 0.4.
+        below_high = np.nextafter(high, -np.inf)
+        return round_down(np.minimum(middle, below_high))
+
+    def _grow(self, root: Batch) -> Tree:
+        """Grow; drop the subtrees that correct no training row; then prune by estimated errors."""
+        tree = super()._grow(root)
+        errors = pruning.errors(tree)
+        corrected = errors - pruning.sum_over_leaves(tree, errors)
+        tree = tree.collapse(corrected <= MIN_CORRECTED)
+        if self.confidence is None:
+            return tree
+        estimates = estimated_errors(tree.weight, pruning.errors(tree), self.confidence)
+        return pruning.prune(tree, estimates, margin=PRUNING_MARGIN + TOLERANCE)
+
+    def _check_parameters(self) -> None:
+        if self.confidence is not None:
+            check_number("confidence, unless it is None,", self.confidence, 1e-300, 0.5)
+        check_number("min_cases", self.min_cases, 1)
+
+
+def estimated_errors(
+    n: float | np.ndarray, wrong: float | np.ndarray, confidence: float = 0.25
+) -> np.ndarray:
+    """C4.5's pessimistic count of errors for a leaf with `n` training rows, `wrong` of them wrong.
+
+    It is n times an upper confidence limit of the error rate, computed as Weka's J48 does.
+    A smaller `confidence` gives a larger count. Arrays give one count for each leaf.
+
+    >>> print(estimated_errors(6, 0).round(3))
+    1.238
+    """
+    n, wrong = np.asarray(n, dtype=float), np.asarray(wrong, dtype=float)
+    if not (0 < confidence <= 0.5 and np.all((n > 0) & (wrong >= 0) & (wrong <= n))):
+        raise ValueError("Give n > 0, wrong from 0 to n, and a confidence above 0 and up to 0.5.")
+    # With no error the limit is exact: the rate at which n rows are all right with that chance.
+    extra_at_zero = n * (1 - confidence ** (1 / n))
+
+    # From one error up it is Wilson's limit, with half an error added for continuity.
+    z = -ndtri(confidence)  # The normal curve has the area `confidence` above z.
+    at_least_one = np.maximum(wrong, 1)
+    rate = np.minimum((at_least_one + 0.5) / n, 1)
+    spread = z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2))
+    upper_rate = (rate + z**2 / (2 * n) + spread) / (1 + z**2 / n)
+    extra = np.maximum(n * upper_rate - at_least_one, 0)
+
+    # Gaps make fractions of an error. Between 0 and 1, a straight line joins the two cases.
+    return wrong + extra_at_zero + np.minimum(wrong, 1) * (extra - extra_at_zero)

@@ -1,0 +1,199 @@
+"""Conditional inference trees, as R's party grows them: test each feature first, and then cut.
+
+Read id3.py first. As there, each array in `_choose` is a table with a row for each node and a
+column for each feature.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+from sklearn.base import is_classifier
+
+from ..engine.batch import Batch
+from ..engine.categories import ordered_by_z
+from ..engine.cuts import SLACK, Cuts, fall_in_squared_error
+from ..engine.level import Choice, Level
+from ..engine.tree import Tree
+from ..information import ROUNDING
+from ..inputs.base import check_number
+from ..language import _
+from .model import TreeClassifier, TreeModel, TreeRegressor
+
+# These are party's numbers.
+MIN_SIDE_SHARE = 0.01  # Each side of a cut needs this share of the node's rows, and one row more.
+TRIES = 2  # If the most significant feature has no allowed cut, one more feature is tried.
+
+
+class CTree(TreeModel):
+    """What the classifier and the regressor share."""
+
+    def __init__(
+        self,
+        mincriterion: float = 0.95,
+        *,
+        max_depth: int | None = None,
+        min_samples_split: int = 20,
+        min_samples_leaf: int = 7,
+        alpha: float = 0,
+    ) -> None:
+        self.mincriterion = mincriterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.alpha = alpha
+
+    def _choose(self, level: Level) -> Choice:
+        """Cut the feature that is most surely related to the target, if that is sure enough."""
+        statistic, freedom = independence_test(level, is_classifier(self))
+        for i, node in enumerate(level.nodes):
+            self.tests_[node] = statistic[i], freedom[i]
+        n_features = statistic.shape[1]
+        criterion = (1 - p_value(statistic, freedom)) ** n_features  # 1 - the adjusted p-value
+
+        min_rows = np.maximum(self.min_samples_leaf, MIN_SIDE_SHARE * level.known_rows() + 1)
+        # For a numeric target, z squared is in proportion to the fall in squared error.
+        measure = largest_z_squared if is_classifier(self) else fall_in_squared_error
+        splits = level.best_splits(measure, categories=ordered_by_z, min_rows=min_rows)
+
+        place = places(criterion, statistic, freedom)
+        allowed = (place < TRIES) & (criterion > self.mincriterion) & np.isfinite(splits.gain)
+        first_allowed = place.min(axis=1, where=allowed, initial=TRIES, keepdims=True)
+        return Choice(splits, criterion, best=allowed & (place == first_allowed), parts={})
+
+    def _min_rows_to_split(self) -> float:
+        return self.min_samples_split
+
+    def _threshold(self, low: np.ndarray, high: np.ndarray, round_down: Callable) -> np.ndarray:
+        """The largest value on the left."""
+        return low
+
+    def _grow(self, root: Batch) -> Tree:
+        """Keep each node's tests for `node_tests`, and each split's p-value for `plot_tree`."""
+        self.tests_: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        tree = super()._grow(root)
+        for node in np.flatnonzero(~tree.is_leaf):
+            p = p_value(*self.tests_[node])[tree.feature[node]]
+            tree.p_value[node] = adjusted(p, self.n_features_in_)
+        self.stopped_at_root_ = len(tree.parent) == 1
+        return tree
+
+    def node_tests(self, node: int = 0) -> pd.DataFrame:
+        """The test of each column against the target, in one `node` (0 is the root).
+
+        `statistic` follows a chi-squared law with `df` degrees of freedom if the two are
+        unrelated. `adjusted_p` allows for testing all m columns: it is 1 - (1 - `p_value`)^m, and
+        party's criterion is 1 minus that. A node that was not tested has statistics of 0.
+        """
+        self._check_node(node)
+        untested = np.zeros((2, self.n_features_in_))
+        statistic, freedom = self.tests_.get(self.tree_.origin[node], untested)
+        p = p_value(statistic, freedom)
+        table = {"statistic": statistic, "df": freedom.astype(int), "p_value": p}
+        return pd.DataFrame(table | {"adjusted_p": adjusted(p, len(p))}, self.columns_.names)
+
+    def _remarks(self) -> list[str]:
+        """Why a tree that never split did not."""
+        if not self.stopped_at_root_ or self.max_depth == 0:
+            return []
+        rows, p = self.tree_.weight[0], self.node_tests()["adjusted_p"].min()
+        if rows < self.min_samples_split:
+            remark = _(
+                "The tree is one leaf because {rows:g} rows are too few to test; "
+                "it takes {min_samples_split} (min_samples_split)."
+            )
+        elif 1 - p > self.mincriterion:
+            remark = _(
+                "The tree is one leaf because no cut leaves {min_samples_leaf} rows "
+                "(min_samples_leaf) on each side."
+            )
+        else:
+            remark = _(
+                "The tree is one leaf because the smallest adjusted p-value, {p:.3g}, "
+                "is not significant."
+            )
+        return [remark.format(rows=rows, p=p, **self.get_params())]
+
+    def _check_parameters(self) -> None:
+        check_number("mincriterion", self.mincriterion, 0, 1)
+        check_number("min_samples_split", self.min_samples_split, 2, whole=True)
+        check_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
+
+
+class CTreeClassifier(CTree, TreeClassifier):
+    """A conditional inference tree (Hothorn, Hornik and Zeileis, 2006), with party's defaults.
+
+    Each node tests every column against the class, and splits in two on the best only if
+    1 - its adjusted p-value is above `mincriterion`; so the tree stops by itself. A node of fewer
+    than `min_samples_split` rows is not tested. Each side needs `min_samples_leaf` rows, and 1% of
+    the node's rows plus one. `max_depth` limits the questions on a path. `alpha` prunes as `prune`
+    does, and is no level of significance.
+
+    >>> from slm_helpers import load
+    >>> iris = load("iris")
+    >>> CTreeClassifier().fit(iris.drop(columns="species"), iris["species"]).get_n_leaves()
+    4
+    """
+
+
+class CTreeRegressor(CTree, TreeRegressor):
+    """A conditional inference tree for a numeric target, with `CTreeClassifier`'s parameters.
+
+    >>> CTreeRegressor().fit([[x] for x in range(20)], [0] * 10 + [5] * 10).rules()
+    IF x0 <= 9 THEN 0 (mean of 10 rows)
+    IF x0 > 9 THEN 5 (mean of 10 rows)
+    """
+
+
+def independence_test(level: Level, has_classes: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's chi-squared statistic and its degrees of freedom; both 0 if there is no test.
+
+    For a numeric target the statistic is (n - 1) R², where R² is the share of the target's sum of
+    squares that the feature explains. Classes count as columns of 0 and 1, and their terms add up;
+    for a categorical feature that gives Pearson's statistic, times (n - 1) / n.
+    """
+    n, relations = level.known_rows(), level.relations()
+    varies = relations.variance > ROUNDING  # A class that is absent from the node takes no part.
+    divisor = relations.mean if has_classes else relations.variance
+    statistic = (n - 1) / n * (relations.explained / divisor).sum(axis=2, where=varies)
+    # The last class's column follows from the others, so it adds no freedom.
+    target_freedom = varies.sum(axis=2) - 1 if has_classes else varies.sum(axis=2)
+    freedom = relations.freedom * target_freedom
+    is_testable = (freedom > 0) & (n > 1)
+    return np.where(is_testable, statistic, 0), np.where(is_testable, freedom, 0)
+
+
+def largest_z_squared(cuts: Cuts) -> np.ndarray:
+    """How far the count on the left is from its expectation, in the class where it is furthest."""
+    share = cuts.class_shares()
+    variance = share * (1 - share)
+    squares = np.where(variance > ROUNDING, cuts.excess() ** 2 / variance, 0)
+    return squares.max(axis=0) / cuts.balance()
+
+
+def places(criterion: np.ndarray, statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """0 for each node's most significant feature, 1 for the next, and TRIES for all the others."""
+    place, nodes = np.full(criterion.shape, TRIES), np.arange(len(criterion))
+    for turn in range(TRIES):
+        waiting = place == TRIES
+        top = criterion.max(axis=1, where=waiting, initial=0, keepdims=True)
+        # Tiny p-values all round to a criterion of 1, and then the larger statistic wins.
+        leader = np.where(waiting & (criterion == top), statistic, -1).argmax(axis=1)
+        # An earlier feature whose test differs only by rounding goes first.
+        same_freedom = freedom == freedom[nodes, leader, None]
+        as_large = statistic >= statistic[nodes, leader, None] * (1 - SLACK)
+        first = (waiting & same_freedom & as_large).argmax(axis=1)
+        place[nodes, first] = np.minimum(place[nodes, first], turn)
+    return place
+
+
+def p_value(statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """The upper tail of the chi-squared distribution; 1 where there was nothing to test."""
+    return chdtrc(np.maximum(freedom, 1), statistic)
+
+
+def adjusted(p: np.ndarray, n_tests: int) -> np.ndarray:
+    """Šidák's 1 - (1 - p)^m, in a form that keeps the digits of a tiny p."""
+    with np.errstate(divide="ignore"):
+        return 0.0 - np.expm1(n_tests * np.log1p(-p))

@@ -1,0 +1,61 @@
+"""ID3, the book's algorithms 5.2 and 5.3: ask the question that tells most about the class.
+
+`fit` starts with all rows in the root, and calls `_choose` until every node is a leaf. To be quick,
+it hands over a whole level of nodes at once, so each array in `_choose` is a table with a row for
+each node and a column for each feature.
+"""
+
+from ..engine.categories import branch_each
+from ..engine.cuts import fall_in_entropy
+from ..engine.level import Choice, Level
+from ..information import ROUNDING
+from ..inputs.base import check_choice, check_number
+from .candidates import ShowsCandidates
+from .model import TreeClassifier
+from .weights import ClassWeight, TakesWeights
+
+
+class ID3Classifier(TakesWeights, ShowsCandidates, TreeClassifier):
+    """The book's algorithm 5.2: split on the largest information gain, a branch per category.
+
+    `criterion="gain_ratio"` gives the book's C4.5, algorithm 5.3. A node is a leaf if its best
+    score is below `epsilon`, or if no gain is positive. A numeric column is cut in two, at the
+    midpoint with the largest gain. `max_depth` limits the questions on a path, and `alpha` prunes
+    as `prune` does, with entropy in bits. `class_weight` is explained under `fit`.
+
+    >>> from slm_helpers import load
+    >>> loans = load("loans")
+    >>> ID3Classifier().fit(loans.drop(columns="approved"), loans["approved"]).rules()
+    IF house = no AND job = no THEN no (6 of 6 rows)
+    IF house = no AND job = yes THEN yes (3 of 3 rows)
+    IF house = yes THEN yes (6 of 6 rows)
+    """
+
+    def __init__(
+        self,
+        criterion: str = "gain",
+        epsilon: float = 0,
+        *,
+        max_depth: int | None = None,
+        alpha: float = 0,
+        class_weight: ClassWeight = None,
+    ) -> None:
+        self.criterion = criterion
+        self.epsilon = epsilon
+        self.max_depth = max_depth
+        self.alpha = alpha
+        self.class_weight = class_weight
+
+    def _choose(self, level: Level) -> Choice:
+        """Ask about the feature with the largest gain, or gain ratio, if that is large enough."""
+        splits = level.best_splits(fall_in_entropy, categories=branch_each)
+        gain = splits.gain  # g(D, A) = H(D) - H(D|A)
+        split_information = splits.split_information  # H_A(D)
+        score = gain / split_information if self.criterion == "gain_ratio" else gain
+        # A gain of 0 can come out as 1e-16, so both comparisons allow for rounding.
+        allowed = (gain > ROUNDING) & (score > self.epsilon - ROUNDING)
+        return splits.take_best(score, allowed, gain=gain, split_information=split_information)
+
+    def _check_parameters(self) -> None:
+        check_choice("criterion", self.criterion, ("gain", "gain_ratio"))
+        check_number("epsilon", self.epsilon, 0)
