@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs.columns import Columns
+from ..inputs import Columns
 from .targets import Rows, Summary, Target
 from .tree import fan_out
 

@@ -14,7 +14,7 @@ from ..engine.categories import branch_each
 from ..engine.cuts import SLACK, fall_in_entropy
 from ..engine.level import Choice, Level
 from ..engine.tree import Tree
-from ..inputs.base import check_number
+from ..inputs import check_number
 from . import pruning
 from .candidates import ShowsCandidates
 from .model import TreeClassifier

@@ -13,7 +13,7 @@ from ..engine.cuts import Measure, fall_in_entropy, fall_in_gini, fall_in_square
 from ..engine.level import Choice, Level
 from ..engine.tree import Tree
 from ..information import entropy_of_shares, gini_of_shares
-from ..inputs.base import check_choice, check_number
+from ..inputs import check_choice, check_number
 from . import pruning
 from .candidates import ShowsCandidates
 from .model import TreeClassifier, TreeRegressor

@@ -17,7 +17,7 @@ from ..engine.cuts import SLACK, Cuts, fall_in_squared_error
 from ..engine.level import Choice, Level
 from ..engine.tree import Tree
 from ..information import ROUNDING
-from ..inputs.base import check_number
+from ..inputs import check_number
 from ..language import _
 from .model import TreeClassifier, TreeModel, TreeRegressor
 

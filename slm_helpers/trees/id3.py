@@ -9,7 +9,7 @@ from ..engine.categories import branch_each
 from ..engine.cuts import fall_in_entropy
 from ..engine.level import Choice, Level
 from ..information import ROUNDING
-from ..inputs.base import check_choice, check_number
+from ..inputs import check_choice, check_number
 from .candidates import ShowsCandidates
 from .model import TreeClassifier
 from .weights import ClassWeight, TakesWeights

@@ -15,7 +15,7 @@ from ..engine.level import Choice, Level
 from ..engine.targets import Classes, Numbers, Target
 from ..engine.tree import Tree, midpoint
 from ..information import entropy_of_shares
-from ..inputs.base import Model, check_number
+from ..inputs import Model, check_number
 from . import pruning
 from .text import Narrator, Text
 

@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs import UNSEEN, Columns
 from ..engine.tree import NOWHERE, STRIDE, Tree
-from ..inputs.columns import UNSEEN, Columns
+from ..inputs import UNSEEN, Columns
 from ..language import _
 
 MAX_CATEGORIES = 20  # Named in one condition, unless all are asked for.

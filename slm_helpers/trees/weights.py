@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..inputs.base import check_number
+from ..inputs import check_number
 from .model import TreeModel
 
 NEGLIGIBLE = 1e-100  # A row that weighs less than this share of the heaviest weighs nothing.
