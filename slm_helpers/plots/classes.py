@@ -9,7 +9,9 @@ from matplotlib.colors import to_rgb
 from pandas.api.types import is_string_dtype
 
 from ..inputs import check_number, encode_categories, learn_columns
-from .style import INK, LITERAL, PALETTE, add_legend, class_colors, get_axes, shorten, tint
+from ..language import _
+from .fonts import LITERAL
+from .style import INK, PALETTE, add_legend, class_colors, get_axes, shorten, tint
 
 MAX_CLASSES = 60
 
@@ -19,6 +21,8 @@ def plot_classes(X: Any, y: Any, *, legend: bool = True, ax: Axes | None = None)
 
     `X` has two numeric columns, and `y` one label for each row. A row with a gap in `X` has no
     place in the picture. `legend=False` leaves out the legend. `ax` is the Axes to draw on.
+
+    >>> ax = plot_classes([[1, 2], [2, 1], [3, 3]], ["a", "a", "b"])
     """
     names, points, labels = _read_points(X, y)
     return _scatter(names, points, labels, _colors(labels), legend, ax)
@@ -39,6 +43,10 @@ def plot_regions(
     `model` is any classifier or Pipeline that was fitted on two numeric columns. `X`, `y`,
     `legend` and `ax` are as in `plot_classes`. The model is asked about `resolution` x
     `resolution` points. `equal_aspect=True` gives both axes one scale, so distances look true.
+
+    >>> from slm_helpers import KNNClassifier
+    >>> X, y = [[1, 2], [2, 1], [3, 3]], ["a", "a", "b"]
+    >>> ax = plot_regions(KNNClassifier(1).fit(X, y), X, y)
     """
     check_number("resolution", resolution, 2, 2000, whole=True)
     names, points, labels = _read_points(X, y)
@@ -71,6 +79,8 @@ def plot_confusion(y_true: Any, y_pred: Any, *, ax: Axes | None = None) -> Axes:
 
     `y_true` and `y_pred` hold one label for each row. True classes run down the picture and
     predicted ones across, so right answers lie on the diagonal. `ax` is the Axes to draw on.
+
+    >>> ax = plot_confusion(["yes", "yes", "no"], ["yes", "no", "no"])
     """
     true = _read_labels(y_true, "y_true", len(y_true))
     predicted = _read_labels(y_pred, "y_pred", len(true))
@@ -96,7 +106,7 @@ def plot_confusion(y_true: Any, y_pred: Any, *, ax: Axes | None = None) -> Axes:
     slant: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     ax.set_xticks(range(n), names, **LITERAL, **slant)
     ax.set_yticks(range(n), names, **LITERAL)
-    ax.set(xlabel="predicted class", ylabel="true class")
+    ax.set(xlabel=_("predicted class"), ylabel=_("true class"))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return ax

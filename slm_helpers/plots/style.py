@@ -1,8 +1,6 @@
 """One look for every picture: fonts, colours and sizes."""
 
 from colorsys import hsv_to_rgb
-from functools import cache
-from importlib.resources import files
 from itertools import chain, count
 from typing import Any
 
@@ -12,19 +10,15 @@ import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.font_manager import fontManager
 
 from ..inputs import encode_categories
+from .fonts import FONTS, LITERAL, add_fonts_for, register_fonts
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart: blue, orange, green, pink,
 # sky blue, vermilion, yellow and (for their black) dark grey.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#444444")
+EAST_ASIAN_SAMPLE = "臺駅이"  # traditional Chinese, Japanese and Korean, which our font lacks
 INK, MUTED = "#1f2933", "#52606d"
-
-# The bundled font comes first because a label with maths in it is drawn in the first font alone.
-FONTS = ["SLM Sans", "DejaVu Sans"]
-# Text properties for users' own words, in which a dollar sign is only a dollar sign.
-LITERAL: dict[str, Any] = {"fontfamily": FONTS, "parse_math": False}
 
 STYLE: dict[Any, Any] = {
     "font.family": FONTS,
@@ -64,8 +58,12 @@ def use_style() -> None:
     """Give all later plots the course's look: large text, safe colours and a Chinese font.
 
     This changes matplotlib's settings until the kernel is restarted.
+
+    >>> use_style()
+    >>> plt.rcParams["font.size"]
+    12.0
     """
-    register_fonts()
+    add_fonts_for(EAST_ASIAN_SAMPLE)
     plt.rcParams.update(STYLE)
 
 
@@ -74,6 +72,9 @@ def class_colors(labels: Any) -> dict[Any, str]:
 
     A class of a bundled table keeps its colour whichever other classes are present. The rest
     take the free colours of `PALETTE` in order, and then further ones. No two share a colour.
+
+    >>> class_colors(["no", "yes", "no"])
+    {'no': '#e69f00', 'yes': '#0072b2'}
     """
     classes = encode_categories(pd.Series(list(labels), dtype=object))[1]
     colors: dict[Any, str] = {}
@@ -114,6 +115,7 @@ def get_axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"
 
 def add_legend(ax: Axes, handles: list[Any], labels: list[str], **options: Any) -> None:
     """A legend that shows its labels as they are written."""
+    add_fonts_for("".join(labels))
     for text in ax.legend(handles, labels, **options).get_texts():
         text.set(**LITERAL)
 
@@ -121,15 +123,9 @@ def add_legend(ax: Axes, handles: list[Any], labels: list[str], **options: Any) 
 def shorten(label: Any, limit: int = 48) -> str:
     """The label on one line. A long one loses its middle, since similar names differ at an end."""
     text = " ".join(str(label).split())
+    add_fonts_for(text)
     if len(text) <= limit:
         return text
     # Whole words only, since half of one category's name could be the name of another.
     head, tail = text[: limit * 2 // 3].rsplit(" ", 1)[0], text[-limit // 3 :].split(" ", 1)[-1]
     return f"{head} … {tail}"
-
-
-@cache
-def register_fonts() -> None:
-    """Tell matplotlib where the bundled fonts are, which changes none of its defaults."""
-    for weight in ["Regular", "Bold"]:
-        fontManager.addfont(str(files("slm_helpers.data") / "fonts" / f"SLMSans-{weight}.otf"))

@@ -10,7 +10,9 @@ from matplotlib.collections import LineCollection, PatchCollection, PolyCollecti
 from matplotlib.patches import FancyBboxPatch, Patch
 
 from ..inputs import check_number
-from .style import INK, LITERAL, MUTED, add_legend, get_axes, shorten
+from ..language import _
+from .fonts import LITERAL
+from .style import INK, MUTED, add_legend, get_axes, shorten
 from .tree_cards import TreeView
 from .tree_layout import BAR, DROP, LINE, PAD, Box, lay_out, text_width, wrap
 
@@ -46,6 +48,11 @@ def plot_tree(
     `max_depth` is the last level to draw. Without it, a tree too large for a page is cut short,
     and the picture says so; with it, the figure may grow to about a metre.
     `ax` is the Axes to fit into. If it is too small the tree turns compact, and then is cut short.
+
+    >>> from slm_helpers import ID3Classifier, load
+    >>> loans = load("loans")
+    >>> X, y = loans.iloc[:, :-1], loans.iloc[:, -1]
+    >>> ax = plot_tree(ID3Classifier().fit(X, y), row=X.iloc[0])
     """
     if not hasattr(model, "branch_label"):
         raise TypeError(
@@ -64,7 +71,7 @@ def plot_tree(
         if max_depth is not None:
             plan = _fit(view, [compact], LIMIT_WITH_DEPTH)
         elif (plan.extent * SMALLEST > LIMIT).any():
-            plan = _fit(view, [compact], PART, "Give max_depth for a larger picture. ")
+            plan = _fit(view, [compact], PART, _("Give max_depth for a larger picture. "))
         size = np.clip((PAGE / plan.extent).min(), SMALLEST, LARGEST)
         room = np.maximum(plan.extent * size, [200, 0])
         ax = _axes_with(room)
@@ -112,18 +119,24 @@ def _plan(view: TreeView, n_steps: int, compact: bool, max_width: float, hint: s
     boxes, width, height = lay_out(view.cards(n_steps, compact), min(0.7 * max_width, 50))
     foot = min(max(width, 26), max_width - 2 * PAD)
     shown, total = sum(map(len, view.steps[:n_steps])), len(view.kept)
-    note = f"Cut short: {shown:,} of {total:,} nodes are shown. {hint}" * (shown < total)
+    note = ""
+    if shown < total:
+        note += _("Cut short: {shown:,} of {total:,} nodes are shown. ").format(
+            shown=shown, total=total
+        )
+        note += hint
     if any("…" in "".join(box.title + box.edge) for box in boxes):
-        note += "Long labels are cut short. "
+        note += _("Long labels are cut short. ")
     note += view.remark
 
     legend = [(shorten(label, 24), color) for label, color in view.colors.items()]
     if not any(box.card.bar for box in boxes):  # Without bars, each leaf names its own colour.
         legend = []
     elif len(legend) > MAX_LEGEND:
-        note += f"The legend is cut short: {MAX_LEGEND} of {len(legend):,} classes."
+        warning = _("The legend is cut short: {shown} of {total:,} classes.")
+        note += warning.format(shown=MAX_LEGEND, total=len(legend))
         legend = legend[:MAX_LEGEND]
-    entry = max([text_width(label) + 2.4 for label, _ in legend], default=foot)
+    entry = max([text_width(label) + 2.4 for label, color in legend], default=foot)
     columns = min(max(int(foot / entry), 1), len(legend))
     rows = -(-len(legend) // columns) if legend else 0
 
@@ -210,8 +223,8 @@ def _draw_words(ax: Axes, plan: _Plan, size: float) -> None:
     if plan.legend:
         add_legend(
             ax,
-            [Patch(color=color) for _, color in plan.legend],
-            [label for label, _ in plan.legend],
+            [Patch(color=color) for label, color in plan.legend],
+            [label for label, color in plan.legend],
             loc="lower center",
             bbox_to_anchor=(middle, plan.extent[1] - 2 * PAD),
             bbox_transform=ax.transData,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..language import _
 from .style import PALETTE, class_colors, tint
 
 MAX_NODES = 400  # More could not be read, so no more are ever looked at.
@@ -52,10 +53,11 @@ class TreeView:
         for node, card in cards.items():
             hidden = self.tree.n_children[node] - len(card.children)
             if hidden and card.children:
-                more = Card(f"{hidden:,} more", kind="more", removed=card.children[0].removed)
+                title = _("{count:,} more").format(count=hidden)
+                more = Card(title, kind="more", removed=card.children[0].removed)
                 card.children.append(more)
             elif hidden and card.kind == "split":
-                card.kind, card.detail = "more", "continues"
+                card.kind, card.detail = "more", _("continues")
             # Room for both forms keeps the tree still while a slider moves alpha.
             if self.has_pruned and self.tree.n_children[node]:
                 card.stand_in = self._card(node, not self.is_leaf[node], compact)
@@ -95,7 +97,8 @@ class TreeView:
             card.border = color
             if not compact:
                 counts = shares * tree.weight[node]
-                card.detail = f"{_count(counts.max())} of {_count(tree.weight[node])}"
+                part, whole = _count(counts.max()), _count(tree.weight[node])
+                card.detail = _("{part} of {whole}").format(part=part, whole=whole)
                 if len(counts) <= 4:
                     card.detail = " | ".join(map(_count, counts))
                 parts = zip(shares, self.colors.values(), strict=True)
@@ -103,7 +106,8 @@ class TreeView:
         else:
             mean, low, high = tree.value[node, 0], tree.value.min(), tree.value.max()
             fill = tint(PALETTE[0], np.interp(mean, [low, high], [0.03, 0.4]))
-            title = "mean " * (not compact) + _mean(mean, high - low)
+            number = _mean(mean, high - low)
+            title = number if compact else _("mean {number}").format(number=number)
             card = Card(title, "" if compact else size, kind="leaf", fill=fill, border=PALETTE[0])
         card.edge = self.model.branch_label(node) if node else ""
         if 0 < share < 1 - 1e-9:

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from .style import FONTS, register_fonts, shorten
+from .fonts import FONTS, register_fonts
+from .style import shorten
 from .tree_cards import Card
 
 LINE, PAD, BAR, GAP, DROP = 1.25, 0.3, 0.65, 0.55, 1.5

@@ -29,7 +29,8 @@ from slm_helpers.plots import (
     plot_scores,
     use_style,
 )
-from slm_helpers.plots.style import register_fonts, tint
+from slm_helpers.plots.fonts import register_fonts
+from slm_helpers.plots.style import tint
 
 AWKWARD = ["$", "$$", "$x^$", "<b>x</b>", "_hidden", "年龄"]
 IRIS = load("iris")
