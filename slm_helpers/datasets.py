@@ -24,6 +24,9 @@ def load(name: str) -> pd.DataFrame:
     - "weather", "weather_numeric" (14 x 4): Quinlan's examples.
     - "loans" (15 x 4): the book's table 5.1. "loans_zh" is the same in Chinese.
     - "table_4_1" (15 x 2), "table_5_2" (10 x 1): the book's tables of those numbers.
+
+    >>> load("iris").shape
+    (150, 5)
     """
     if name not in NAMES:
         raise ValueError(

@@ -4,6 +4,9 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from .inputs import check_same_rows
 
 TIE = 1e-9  # Distances that agree to nine digits are equal, whatever rounding did to the rest.
 EXACT = 2.0**53  # float64 holds every whole number up to here.
@@ -16,8 +19,13 @@ def minkowski(x: Any, y: Any, p: float = 2) -> Any:
     `x` and `y` are points (a lone number is a point on a line), and the result is a float.
     Either may also be an array of points with the coordinates on its last axis: a table of shape
     (rows, columns) against one point gives an array of shape (rows,).
+
+    >>> minkowski([1, 1], [4, 5]), minkowski([1, 1], [4, 5], p=1)
+    (5.0, 7.0)
     """
     check_p(p)
+    if isinstance(x, pd.Series) == isinstance(y, pd.Series):
+        check_same_rows(x, y, "y", table_name="x")
     x, y = as_points(x, "x"), as_points(y, "y")
     if x.shape[-1] != y.shape[-1]:
         raise ValueError(

@@ -1,22 +1,31 @@
 """How mixed a set of labels is, and how much a feature tells about them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .inputs import encode_categories
+from .inputs import check_same_rows, encode_categories, has_fractions
 
 ROUNDING = 1e-12  # Gains per row, or shares, that differ by less than this count as equal.
 
 
 def entropy(y: Any) -> float:
-    """H(Y) in bits, for a sequence of labels `y`: 0 if all are alike, 1 for a fair coin."""
+    """H(Y) in bits, for a sequence of labels `y`: 0 if all are alike, 1 for a fair coin.
+
+    >>> entropy(["heads", "tails"])
+    1.0
+    """
     return float(entropy_of_shares(_shares(_label_codes(y))))
 
 
 def gini(y: Any) -> float:
-    """The chance that two labels drawn from `y`, with replacement, differ."""
+    """The chance that two labels drawn from `y`, with replacement, differ.
+
+    >>> gini(["yes", "yes", "yes", "no"])
+    0.375
+    """
     return float(gini_of_shares(_shares(_label_codes(y))))
 
 
@@ -24,6 +33,9 @@ def conditional_entropy(y: Any, x: Any) -> float:
     """H(Y|X) in bits: the entropy left in the labels `y` once the feature `x` is known.
 
     `x` is read as categories, even if it holds numbers. Rows with a gap in `x` are left out.
+
+    >>> conditional_entropy(["yes", "no", "yes", "no"], ["sun", "rain", "fog", "fog"])
+    0.5
     """
     labels, groups = _known_pairs(y, x)[:2]
     return _entropy_within(labels, groups)
@@ -33,6 +45,9 @@ def information_gain(y: Any, x: Any) -> float:
     """H(Y) - H(Y|X) in bits: how much the feature `x`, read as categories, tells about `y`.
 
     If `x` has gaps, the gain is that of the known rows times their share, as in the trees.
+
+    >>> information_gain(["yes", "no", "yes", "no"], ["sun", "rain", "fog", "fog"])
+    0.5
     """
     return _gain(*_known_pairs(y, x))
 
@@ -41,6 +56,9 @@ def gain_ratio(y: Any, x: Any) -> float:
     """The information gain divided by the entropy of the feature `x` itself; 0 if x is constant.
 
     In the divisor, gaps count as one more category, as in C4.5.
+
+    >>> gain_ratio(["yes", "no", "yes", "no"], ["Mon", "Tue", "Wed", "Thu"])
+    0.5
     """
     labels, groups, n_rows = _known_pairs(y, x)
     gain = _gain(labels, groups, n_rows)
@@ -49,7 +67,7 @@ def gain_ratio(y: Any, x: Any) -> float:
 
 
 def settle_ties(shares: np.ndarray) -> np.ndarray:
-    """Make shares (rows, classes) that lead up to rounding truly equal, so that the first wins."""
+    """Along the last axis, make shares that lead up to rounding equal, so that the first wins."""
     most = np.take_along_axis(shares, shares.argmax(axis=-1, keepdims=True), axis=-1)
     return np.where(shares >= most * (1 - ROUNDING), most, shares)
 
@@ -90,27 +108,38 @@ def _shares(codes: np.ndarray) -> np.ndarray:
 
 
 def _known_pairs(y: Any, x: Any) -> tuple[np.ndarray, np.ndarray, int]:
-    labels, groups = _label_codes(y), _codes(x, "x")
+    labels, groups = _label_codes(y), encode_categories(_one_column(x, "x"))[0]
     if len(labels) != len(groups):
         raise ValueError(
             f"y has {len(labels)} values but x has {len(groups)}. Take both from the same rows."
         )
+    check_same_rows(x, y, "y", table_name="x")
     return labels[groups >= 0], groups[groups >= 0], len(labels)
 
 
 def _label_codes(y: Any) -> np.ndarray:
-    codes = _codes(y, "y")
+    codes, labels = encode_categories(_one_column(y, "y"))
     if codes.min() < 0:
         raise ValueError(
             f"y has a gap in row {codes.argmin()} (counting from 0). Remove rows with no label."
         )
+    if has_fractions(labels):
+        raise ValueError(
+            "y must hold one label for each row, not shares or measurements. For a fair coin, "
+            "pass `['heads', 'tails']`. If each value really is a label, pass "
+            "`pd.Series(y).astype(str)`."
+        )
     return codes
 
 
-def _codes(values: Any, name: str) -> np.ndarray:
+def _one_column(values: Any, name: str) -> Any:
+    is_counts = isinstance(values, pd.Series) and values.name == "count" and values.index.name
+    if is_counts or isinstance(values, str | bytes | Mapping | set) or not np.iterable(values):
+        raise ValueError(
+            f"{name} must be a sequence with one label for each row, not a column's name or its "
+            "counts. Pass the column itself, as in table['play'], or a list like ['a', 'a', 'b']."
+        )
     if not isinstance(values, pd.Series | pd.DataFrame | np.ndarray):
-        if not np.iterable(values):
-            raise ValueError(f"{name} must be a sequence with one value per row, not {values!r}.")
         values = np.array(list(values), dtype=object)
     if values.ndim != 1:
         raise ValueError(
@@ -118,4 +147,4 @@ def _codes(values: Any, name: str) -> np.ndarray:
         )
     if not len(values):
         raise ValueError(f"{name} is empty. Give at least one value.")
-    return encode_categories(values)[0]
+    return values

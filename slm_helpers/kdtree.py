@@ -2,12 +2,13 @@
 
 from bisect import insort
 from collections.abc import Iterator
+from math import isclose
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .distances import TIE, as_points, check_p, measure, refuse_overflow
-from .inputs import check_k
+from .inputs import check_k, check_magnitudes, check_not_huge
 
 
 class Step(NamedTuple):
@@ -31,6 +32,11 @@ class KDTree:
     Each node holds the upper median of its points along one axis, and the axes take turns.
     A node is known by the row number of its point, and `root` is the top one. The arrays `left`,
     `right` (-1 for no child), `axis` and `depth` are indexed by that number, as is `points`.
+
+    >>> tree = KDTree([(2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2)])
+    >>> distances, rows = tree.query((3, 4.5), k=2)
+    >>> distances.round(2), rows.tolist()
+    (array([1.8 , 2.06]), [0, 1])
     """
 
     def __init__(self, points: Any) -> None:
@@ -40,6 +46,8 @@ class KDTree:
                 f"points must be a table with at least one row, not of shape {self.points.shape}. "
                 "Give one row for each point, as in [[2, 3], [5, 4]]."
             )
+        self._names = [f"x{j}" for j in range(self.points.shape[1])]
+        check_magnitudes(self.points, self._names)
         self.left, self.right, self.axis, self.depth = np.full((4, len(self.points)), -1)
         self.root = self._build(np.arange(len(self.points)), depth=0)
 
@@ -58,7 +66,8 @@ class KDTree:
     def query(self, point: Any, k: int = 1, p: float = 2) -> tuple[np.ndarray, np.ndarray]:
         """The L_p distances and the row numbers of the `k` points nearest to one `point`.
 
-        Both have shape (k,), nearest first. Equal distances go to the earlier row.
+        Both have shape (k,), nearest first. Distances that agree to nine digits are equal,
+        and the earlier row comes first.
         """
         rows = np.array(self.steps(point, k, p)[-1].best)
         return measure(self.points[rows], as_points(point, "point"), float(p)), rows
@@ -73,6 +82,7 @@ class KDTree:
                 f"point has shape {point.shape}. Give one point with {self.points.shape[1]} "
                 "coordinate(s), like those in the tree."
             )
+        check_not_huge(point[None], self._names)
         found: list[tuple[float, int]] = []  # Pairs sort by distance, then by row.
 
         def radius() -> float:
@@ -85,7 +95,9 @@ class KDTree:
             near, far = children if offset < 0 else children[::-1]
             if near >= 0:
                 yield from search(near)
-            insort(found, (float(measure(self.points[node], point, float(p))), node))
+            distance = float(measure(self.points[node], point, float(p)))
+            equals = [other for other, _ in found if isclose(other, distance, rel_tol=TIE)]
+            insort(found, (equals[0] if equals else distance, node))
             del found[k:]
             yield "measure", node
             # A ball that only touches the plane crosses too: an earlier row may tie beyond it.

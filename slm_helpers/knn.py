@@ -10,12 +10,20 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import ClassifierMixin, RegressorMixin
 
 from .distances import check_p
 from .engine.neighbours import Places, Search
 from .information import settle_ties
-from .inputs import Model, check_choice, check_k, check_points, learn_points, values_to_try
+from .inputs import (
+    Classifier,
+    Model,
+    Regressor,
+    check_choice,
+    check_k,
+    check_points,
+    learn_points,
+    values_to_try,
+)
 
 
 def mean_ballots(places: Places, weights: str, ks: list[int]) -> np.ndarray:
@@ -117,7 +125,7 @@ class KNN(Model):
         return hasattr(self, "search_")
 
 
-class KNNClassifier(ClassifierMixin, KNN):
+class KNNClassifier(Classifier, KNN):
     """Predicts the class with the most votes among the `n_neighbors` nearest training rows.
 
     `p` chooses the Minkowski distance: any number above 0, or np.inf. With `weights="uniform"`
@@ -147,7 +155,7 @@ class KNNClassifier(ClassifierMixin, KNN):
         return self.classes_[settle_ties(means).argmax(axis=-1)]
 
 
-class KNNRegressor(RegressorMixin, KNN):
+class KNNRegressor(Regressor, KNN):
     """Predicts the mean target of the `n_neighbors` nearest training rows.
 
     `p`, `weights` and tied neighbours are as in `KNNClassifier`.

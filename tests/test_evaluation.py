@@ -4,13 +4,22 @@ from pytest import approx
 from scipy import stats
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import KFold, ShuffleSplit, StratifiedKFold, cross_val_score
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    LeaveOneOut,
+    ShuffleSplit,
+    StratifiedKFold,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
 import slm_helpers as slm
-from slm_helpers import evaluation
+from slm_helpers.engine.neighbours import Search
+from slm_helpers.inputs import folds
 from slm_helpers.trees import model as tree_model
 
 
@@ -72,6 +81,91 @@ def test_alpha_curve_grows_once_a_fold_and_ignores_the_models_alpha(monkeypatch)
     assert curve["mean"][0.0] > 0.9 and curve["mean"][1000.0] == approx(1 / 3)
 
 
+def own_score(model, X, y):
+    """Looks at the whole pipeline, at other rows than the fold's, and at the labels' index."""
+    return model[-1].score(model[:-1].transform(X.iloc[::2]), y.loc[X.index[::2]])
+
+
+SCORINGS = [
+    ("breast_cancer", "roc_auc"),
+    ("wine", "accuracy"),
+    ("wine", "neg_log_loss"),
+    ("wine", "roc_auc_ovr"),
+    ("wine", "balanced_accuracy"),
+    ("wine", make_scorer(f1_score, average="macro")),
+    ("wine", own_score),
+    ("diabetes", "neg_mean_absolute_error"),
+    ("diabetes", own_score),
+]
+
+
+@pytest.mark.parametrize("name, scoring", SCORINGS)
+def test_scoring_and_groups_equal_cross_val_score(name, scoring):
+    X, y = table(name)
+    X, y = X[len(y) % 2 :], y[len(y) % 2 :]  # Each fold trains on exactly half of the rows.
+    options = {"cv": GroupKFold(2), "groups": np.arange(len(y)) % 2, "scoring": scoring}
+    knn, tree = slm.KNNClassifier(weights="distance"), slm.CARTClassifier()
+    if name == "diabetes":
+        knn, tree = slm.KNNRegressor(), slm.CARTRegressor()
+    knn, tree = (make_pipeline(StandardScaler(), model) for model in (knn, tree))
+
+    def expected(model, **params):
+        model = clone(model)
+        model[-1].set_params(**params)
+        return cross_val_score(model, X, y, **options, error_score="raise")
+
+    curve = slm.k_curve(knn, X, y, [9, 1, 4], **options)
+    assert list(curve["mean"]) == approx([expected(knn, n_neighbors=k).mean() for k in (9, 1, 4)])
+    curve = slm.alpha_curve(tree, X, y, alphas=[0, 7, 9e4], **options)
+    assert list(curve["mean"]) == approx([expected(tree, alpha=a / 2).mean() for a in (0, 7, 9e4)])
+    assert list(slm.compare({"knn": knn}, X, y, **options)["knn"]) == approx(expected(knn))
+
+
+@pytest.mark.parametrize("scoring", [None, "neg_log_loss", make_scorer(f1_score, average="macro")])
+def test_k_curve_searches_once_a_fold(monkeypatch, scoring):
+    searches, places = [], Search.places
+    monkeypatch.setattr(Search, "places", lambda *args: searches.append(1) or places(*args))
+    model = make_pipeline(StandardScaler(), slm.KNNClassifier())
+    slm.k_curve(model, *table("iris"), [1, 2, 3], scoring=scoring)
+    assert len(searches) == 5
+
+
+@pytest.mark.parametrize("cv", [None, 3])
+@pytest.mark.parametrize("model", [slm.KNNClassifier(1), slm.KNNRegressor(1)], ids=repr)
+def test_a_group_is_never_on_both_sides_of_a_split(model, cv):
+    patients = np.arange(120) % 30
+    X, y = patients[:, None], patients % 2
+
+    def nearest(model, X, y):
+        return model.kneighbors(X)[0].min()
+
+    options = {"cv": cv, "groups": [f"patient {i}" for i in patients], "scoring": nearest}
+    scores = slm.compare({"knn": model}, X, y, **options)["knn"]
+    assert len(scores) == (cv or 50) and scores.min() >= 1
+    assert slm.k_curve(model, X, y, [1], **options)["mean"][1] == approx(scores.mean())
+
+
+def test_a_number_of_folds_shuffles_sorted_rows():
+    X, _ = table("iris")
+    curve = slm.k_curve(slm.KNNRegressor(), X.iloc[:, :3], X["petal_width"], range(1, 20))
+    assert curve["mean"].max() == approx(0.94, abs=0.01)
+    X, y = table("diabetes")
+    rows, models = y.sort_values().index, {"knn": slm.KNNRegressor(20)}
+    unsorted = slm.compare(models, X, y, cv=5)["knn"].mean()
+    assert slm.compare(models, X.loc[rows], y[rows], cv=5)["knn"].mean() == approx(
+        unsorted, abs=0.05
+    )
+
+
+def test_leave_one_out_needs_a_score_other_than_r2_which_may_be_tiny():
+    (X, y), model = table("diabetes", 20), slm.KNNRegressor()
+    with pytest.raises(ValueError, match="scoring='neg_mean_squared_error'"):
+        slm.k_curve(model, X, y, [5], LeaveOneOut())
+    options = {"cv": LeaveOneOut(), "scoring": "neg_mean_squared_error"}
+    expected = cross_val_score(model, X, y * 1e-12, **options).mean()
+    assert slm.k_curve(model, X, y * 1e-12, [5], **options)["mean"][5] / expected == approx(1)
+
+
 def test_compare_gives_every_model_the_same_splits():
     cv = ShuffleSplit(20, test_size=0.2, random_state=check_random_state(0))  # New at each call.
     scores = slm.compare({"a": slm.KNNClassifier(), "b": slm.KNNClassifier()}, *table("wine"), cv)
@@ -84,8 +178,8 @@ def test_compare_copes_with_a_class_of_one_row():
 
 
 def test_a_long_run_shows_progress(monkeypatch, capsys):
-    bar = evaluation.tqdm
-    monkeypatch.setattr(evaluation, "tqdm", lambda *args, **kw: bar(*args, **kw | {"delay": 0}))
+    bar = folds.tqdm
+    monkeypatch.setattr(folds, "tqdm", lambda *args, **kw: bar(*args, **kw | {"delay": 0}))
     monkeypatch.delenv("SLM_STATIC", raising=False)
     slm.k_curve(slm.KNNClassifier(), *table("iris"), [1])
     assert "0/5" in capsys.readouterr().err
@@ -111,6 +205,14 @@ def test_paired_interval_widens_the_t_interval():
         (lambda X, y: slm.compare({"a": slm.CARTClassifier()}, X, y[1:]), "y has 149"),
         (lambda X, y: slm.compare({1: slm.KNNClassifier(), 2: slm.KNNRegressor()}, X, y), "only"),
         (lambda X, y: slm.paired_interval([0.1], 0.2), "two or more"),
+        (lambda X, y: slm.paired_interval(X, 0.2), "Subtract one"),
+        (lambda X, y: slm.paired_interval(X.set_axis(range(4), axis=1), 0.2), "Subtract one"),
+        (lambda X, y: slm.paired_interval(y, 0.2), "one number"),
+        (lambda X, y: slm.k_curve(slm.KNNClassifier(), X, y, [1], scoring="best"), "scoring"),
+        (lambda X, y: slm.k_curve(slm.KNNClassifier(), X, y, [1], scoring=["f1"]), "one name"),
+        (lambda X, y: slm.k_curve(slm.KNNClassifier(), X, y, [1], groups="id"), "one column"),
+        (lambda X, y: slm.k_curve(slm.KNNClassifier(), X, y, [1], groups=y), "cv=3"),
+        (lambda X, y: slm.k_curve(slm.KNNClassifier(), X, y, [1], cv=1), "cv must be"),
     ],
 )
 def test_bad_input(call, cause):

@@ -39,20 +39,23 @@ def test_gini_after_the_binary_splits_of_example_5_4():
 
 
 def test_gain_ratio_resists_a_many_valued_feature():
-    y, ids, f = "aaaabbbb", [f"r{i}" for i in range(8)], "pppppqqq"
+    y, ids, f = list("aaaabbbb"), [f"r{i}" for i in range(8)], list("pppppqqq")
     assert [information_gain(y, ids), information_gain(y, f)] == approx([1, 0.548795], abs=1e-6)
     assert [gain_ratio(y, ids), gain_ratio(y, f)] == approx([1 / 3, 0.574995], abs=1e-6)
-    assert gain_ratio(y, "c" * 8) == 0
+    assert gain_ratio(y, ["c"] * 8) == 0
 
 
 def test_zeros_are_exact_and_positive():
-    zeros = [entropy("aaa"), gini("aaa"), conditional_entropy("ab", "pq")]
-    zeros += [information_gain("ababab", "ppqqqq"), gain_ratio("ababab", "ppqqqq")]
+    zeros = [entropy(list("aaa")), gini(list("aaa")), conditional_entropy(list("ab"), list("pq"))]
+    zeros += [
+        information_gain(list("ababab"), list("ppqqqq")),
+        gain_ratio(list("ababab"), list("ppqqqq")),
+    ]
     assert [repr(zero) for zero in zeros] == ["0.0"] * 5
 
 
 def test_gaps_scale_the_gain_and_count_as_a_branch():
-    y, x = "aabb", ["p", None, "q", np.nan]
+    y, x = list("aabb"), ["p", None, "q", np.nan]
     assert (information_gain(y, x), gain_ratio(y, x)) == approx((0.5, 0.5 / 1.5))
     assert information_gain(y, [None] * 4) == 0
 
@@ -76,10 +79,15 @@ def test_gain_is_symmetric_and_lies_between_zero_and_the_entropy(seed):
     "y, x, cause",
     [
         ([], [], "empty"),
-        ("ab", "p", "y has 2 values but x has 1"),
-        (["a", None], "pq", "gap in row 1"),
-        ("ab", np.eye(2), "one column"),
-        (3, "pq", "sequence"),
+        (list("ab"), ["p"], "y has 2 values but x has 1"),
+        (["a", None], list("pq"), "gap in row 1"),
+        (list("ab"), np.eye(2), "one column"),
+        ("play", "wind", "not a column's name"),
+        (list("abab"), "wind", "x must be a sequence"),
+        ({"a": 9, "b": 5}, list("pq"), "or its counts"),
+        (load("loans")["job"].value_counts(), list("pq"), "or its counts"),
+        ([0.5, 0.5], list("pq"), "not shares"),
+        (3, list("pq"), "sequence"),
     ],
 )
 def test_bad_input(y, x, cause):

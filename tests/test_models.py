@@ -38,7 +38,7 @@ def test_trees_pass_check_estimator(model):
         (X.replace(3, np.inf), Y, "'a' holds infinity in row 3"),
         (X, [0, 1, None, 1] * 2, "2 gap.*row 2"),
         (X, ["p", "q", np.nan, "q"] * 2, "2 gap.*row 2"),
-        ([[1.5], ["n/a"]], [0, 1], "'x0' holds both numbers, like 1.5, and text, like 'n/a'"),
+        ([[1.5], ["n/a"]], [0, 1], "'x0' looks like numbers, but holds the text 'n/a' in row 1"),
         (X[["a", "a"]], Y, "Several columns are called 'a'"),
         (X.assign(a=pd.Timestamp("2026-01-01")), Y, "'a' holds dates"),
     ],

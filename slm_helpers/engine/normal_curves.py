@@ -1,111 +1,116 @@
 """A normal curve for each class and numeric column, accurate at any scale and offset."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .screens import CACHE, slices
 
-@dataclass
-class Gaussians:
-    """Curves as arrays of shape (classes, columns). A constant or empty column has `sd` NaN.
+FAR = 1e4  # Above this, rounding in a sum of z² could decide between two classes.
 
+
+class NormalCurves:
+    """The curves of `values` (rows, columns; NaN for a gap), given each row's class in `target`.
+
+    Arrays have the shape (classes, columns). A column whose `sd` is NaN is skipped.
     A mean is kept in two parts, `middle + shift`, since one float near 1e15 has no decimals.
     """
 
-    middle: np.ndarray
-    shift: np.ndarray
-    sd: np.ndarray
+    def __init__(self, values: np.ndarray, target: np.ndarray, n_classes: int) -> None:
+        curves = np.stack([_moments(values[target == c]) for c in range(n_classes)], axis=1)
+        # A class with no known value borrows the curve of the whole column.
+        for c, j in np.argwhere(np.isnan(curves[0]) & ~np.isnan(curves[0]).all(axis=0)):
+            curves[:, c, j] = _moments(values[:, [j]])[:, 0]
+        self.middle, self.shift, self.sd = curves
 
-    def z(self, x: np.ndarray, at: Any) -> np.ndarray:
-        """Standard scores of `x` (rows, columns) under the curves that the index `at` picks."""
-        middle, shift, sd = self.middle[at], self.shift[at], self.sd[at]
-        z = (x - middle - shift) / sd
-        # The difference of two values near 1e308 can overflow, but that of their halves cannot.
-        return (x / 2 - middle / 2 - shift / 2) / sd * 2 if np.isinf(z).any() else z
+    @property
+    def mean(self) -> np.ndarray:
+        return self.middle + self.shift
 
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        """Two arrays (classes, rows): the sums of the curves' log heights, and of z².
+    @np.errstate(over="ignore")
+    def log_densities(self, row: np.ndarray) -> np.ndarray:
+        """The logarithm of each curve's height at one row's value; 0 where that is skipped."""
+        logs = self._log_peaks() - self._z(row, slice(None)) ** 2 / 2
+        return np.where(np.isnan(logs), 0, logs)
 
-        The log density is the first less half the second. Gaps add nothing to either.
-        """
-        used = ~np.isnan(self.sd)
-        heights = np.where(used, -np.log(self.sd) - np.log(2 * np.pi) / 2, 0)
-        # As (x - m)² = x² - 2mx + m², matrix products serve all classes at once. That is accurate
-        # where a mean m lies within a few deviations of the origin; other curves go one by one.
-        origin = (self.middle / len(self.middle)).sum(axis=0)
-        mean = self.middle - origin + self.shift
-        easy = (abs(mean) < 10 * self.sd) & (abs(np.log10(self.sd)) < 100)
-        weight, mean = np.where(easy, self.sd**-2.0, 0), np.where(easy, mean, 0)
-        constants = np.stack([heights, weight * mean**2])
-        moved = x - origin
-        gaps = np.isnan(moved)
-        if gaps.any():
-            moved[gaps] = 0
-            sums = constants @ ~gaps.T
-        else:
-            sums = constants.sum(axis=2, keepdims=True).repeat(len(x), axis=2)
-        sums[1] -= 2 * weight * mean @ moved.T
-        sums[1] += weight @ np.square(moved, out=moved).T
-        if not np.isfinite(sums[1]).all():
-            sums[1], easy[:] = 0, False
-        for k in np.flatnonzero((used & ~easy).any(axis=1)):
-            hard = used[k] & ~easy[k]
-            sums[1, k] += np.fmax(self.z(x[:, hard], (k, hard)) ** 2, 0).sum(axis=1)
-        return sums
+    def log_joint(self, x: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """`others` (classes, rows) plus the sum of the log densities of each row of `x`."""
+        peaks, squares = self._sums(x)
+        return others + peaks - squares / 2
 
-    def excess(self, x: np.ndarray, k: int, rival: np.ndarray) -> np.ndarray:
-        """Each row's sum of z² in class `k`, less that in its class `rival`.
+    @np.errstate(over="ignore", invalid="ignore")
+    def log_scores(self, x: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """`log_joint` up to a constant in each row, but able to rank the classes at any range."""
+        peaks, squares = self._sums(x)
+        peaks += others
+        scores = peaks - squares / 2
+        far = ((squares > FAR) | (peaks == -np.inf)).all(axis=0)
+        if far.any():
+            scores[:, far] = self._duels(x[far], peaks[:, far])
+        return scores
+
+    def _z(self, x: np.ndarray, classes: Any) -> np.ndarray:
+        z = x - self.middle[classes]
+        z -= self.shift[classes]
+        z /= self.sd[classes]
+        return z
+
+    def _log_peaks(self) -> np.ndarray:
+        return -np.log(self.sd) - np.log(2 * np.pi) / 2
+
+    @np.errstate(over="ignore")
+    def _sums(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each class and row, the sums of the curves' log peaks and of z²."""
+        peaks, squares = np.zeros((2, len(self.sd), len(x)))
+        log_peaks = np.nan_to_num(self._log_peaks())
+        for part in slices(len(x), CACHE // 4 // max(x.shape[1], 1)):
+            block = np.asfortranarray(x[part])
+            skipped = np.isnan(block) | np.isnan(self.sd[0])
+            peaks[:, part] = log_peaks @ ~skipped.T
+            for c in range(len(self.sd)):
+                z = self._z(block, c)
+                np.copyto(z, 0, where=skipped)
+                squares[c, part] = np.einsum("ij,ij->i", z, z)
+        return peaks, squares
+
+    def _duels(self, x: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+        """Score rows that are far from every class: each class against the best one so far."""
+        best, rows = peaks.argmax(axis=0), np.arange(len(x))
+
+        def lead(c: int) -> np.ndarray:
+            return peaks[c] - peaks[best, rows] - self._excess(x, c, best) / 2
+
+        for c in range(len(peaks)):
+            best[lead(c) > 0] = c
+        return np.array([lead(c) for c in range(len(peaks))])
+
+    def _excess(self, x: np.ndarray, c: int, rival: np.ndarray) -> np.ndarray:
+        """Each row's sum of z² in class `c`, less that in its class `rival`.
 
         Far from the data, both sums are so large that rounding hides their difference.
         Written as step * (step + 2z), with the step between the two z, the difference survives.
         """
-        z = self.z(x, rival).clip(-1e100, 1e100)
-        between = self.z(self.middle[rival], k) + self.shift[rival] / self.sd[k]
-        step = z * ((self.sd[rival] - self.sd[k]) / self.sd[k]) + between
+        z = self._z(x, rival).clip(-1e100, 1e100)
+        between = self._z(self.middle[rival], c) + self.shift[rival] / self.sd[c]
+        step = z * ((self.sd[rival] - self.sd[c]) / self.sd[c]) + between
         step = np.nan_to_num(step, nan=np.inf).clip(-1e150, 1e150)
         excess = np.nansum(step * (step + 2 * z), axis=1)
         rounding = 1e-14 * np.nansum(abs(step) * (abs(step) + 2 * abs(z)), axis=1)
         return np.where(abs(excess) <= rounding, 0, excess)
 
 
-def fit_gaussians(values: np.ndarray, target: np.ndarray, n_classes: int) -> Gaussians:
-    """Fit `values` (rows, columns; NaN for a gap), given each row's class number in `target`."""
-    if not values.flags.forc:  # `take` would copy the whole of a strided table at every call.
-        values = values.copy()
-    by_class = [_moments(values, np.flatnonzero(target == k)) for k in range(n_classes)]
-    middle, shift, sd = curves = np.stack(by_class, axis=1)
-    lacking = ~(sd > 0).all(axis=0)
-    if lacking.any():
-        whole = _moments(values[:, lacking], np.arange(len(values)))
-        # A class with no known value borrows the curve of the whole column.
-        curves[..., lacking] = np.where(
-            np.isnan(sd[:, lacking]), whole[:, None], curves[..., lacking]
-        )
-    steps = np.diff(np.sort(values.T.copy()))
-    step = np.fmin.reduce(np.where(steps > 0, steps, np.nan), axis=1, initial=np.nan)
-    sd = np.maximum(sd, step / 12**0.5)
-    return Gaussians(np.nan_to_num(middle), shift, sd)
-
-
-def _moments(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Each column's `middle`, `shift` and `sd` over the known values in `rows`."""
-    # NumPy is fastest along memory, so the copy holds each column in one piece.
-    if values.flags.f_contiguous:
-        x = values.T.take(rows, axis=1)
-    else:
-        x = np.empty((values.shape[1], len(rows)))
-        for start in range(0, len(rows), 1000):  # Small pieces are turned within the cache.
-            x[:, start : start + 1000] = values.take(rows[start : start + 1000], axis=0).T
+@np.errstate(invalid="ignore")
+def _moments(values: np.ndarray) -> np.ndarray:
+    """Each column's `middle`, `shift` and `sd` over its known values."""
+    x = values.T.copy()  # NumPy is fastest along memory.
     low, high = np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
-    middle = np.where(low == high, low, low / 2 + high / 2)
-    reach = np.where(low == high, 1, np.maximum(high - middle, middle - low))
+    middle, reach = (low + high) / 2, np.where(low < high, high - low, 1)
     x -= middle[:, None]
-    x /= reach[:, None]  # Between -1 and 1, squares neither overflow nor vanish.
-    gaps = np.flatnonzero(np.isnan(x))
-    known = len(rows) - np.bincount(gaps // len(rows), minlength=len(x))
-    x.put(gaps, 0)
-    mean = x.sum(axis=1) / known
+    x /= reach[:, None]  # Otherwise the squares of a class of tiny p-values would vanish.
+    gaps = np.isnan(x)
+    n_known = len(values) - np.count_nonzero(gaps, axis=1)
+    x[gaps] = 0
+    mean = x.sum(axis=1) / n_known
     x -= mean[:, None]
-    x.put(gaps, 0)
-    return np.array([middle, mean * reach, np.sqrt(np.einsum("ij,ij->i", x, x) / known) * reach])
+    x[gaps] = 0
+    return np.array([middle, mean * reach, np.sqrt(np.vecdot(x, x) / n_known) * reach])

@@ -1,16 +1,16 @@
-"""What every model does first: check its parameters, and read its table and its target."""
+"""What all models have in common, as scikit-learn estimators."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, is_classifier
-from sklearn.exceptions import DataConversionWarning, NotFittedError
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score, r2_score
 
-from .columns import encode_categories, learn_columns, read_columns, refuse_mixture
-
-MAX_CLASSES = 1000
+from .columns import learn_columns, read_columns
+from .frames import check_same_rows
+from .targets import encode_classes, encode_numbers, read_target
 
 
 class Model(BaseEstimator):
@@ -22,6 +22,7 @@ class Model(BaseEstimator):
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
         columns, values = learn_columns(X)
+        check_same_rows(X, y, "y")
         target = read_target(y, len(values))
         if is_classifier(self):
             self.classes_, target = encode_classes(target)
@@ -42,8 +43,9 @@ class Model(BaseEstimator):
         self._require_fit()
         if isinstance(row, dict | pd.Series):
             cells = {str(name): cell for name, cell in row.items()}
-            if all(name in cells for name in self.columns_.names):
-                row = [cells[name] for name in self.columns_.names]
+            for names in self.columns_.names, list(map(str, self.columns_.labels or [])):
+                if names and all(name in cells for name in names):
+                    row = [cells[name] for name in names]
         table = row if np.ndim(row) == 2 else [row]
         if len(table) != 1:
             raise ValueError(f"Give one row, not {len(table)}. Pass X.iloc[0], say.")
@@ -60,74 +62,28 @@ class Model(BaseEstimator):
             )
 
 
-def read_target(y: Any, n_rows: int) -> np.ndarray:
-    """The target as an array with one value for each of `n_rows` rows."""
-    if y is None:
-        raise ValueError("fit requires y to be passed, but the target y is None. Call fit(X, y).")
-    # Through pandas, a NaN among text labels stays a gap and does not become the text "nan".
-    target = np.asarray(pd.Series(y) if isinstance(y, list | tuple) and np.ndim(y) == 1 else y)
-    if target.ndim == 2 and target.shape[1] == 1:
-        message = "A column-vector y was passed when a 1d array was expected. It was flattened."
-        warnings.warn(message, DataConversionWarning, stacklevel=4)
-        target = target[:, 0]
-    if target.ndim != 1:
-        raise ValueError(f"y should be a 1d array, not of shape {target.shape}. Pass one column.")
-    if len(target) != n_rows:
-        raise ValueError(
-            f"X has {n_rows} rows but y has {len(target)} values. Take both from the same table, "
-            "after any rows are dropped."
+class Classifier(ClassifierMixin):
+    """A model that predicts classes, of any type."""
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy: the share of the rows of `X` whose predicted class is that in `y`."""
+        # scikit-learn refuses labels such as the intervals of pd.cut, but takes them as text.
+        truth, predicted = (
+            labels.astype(str) if labels.dtype.kind in "OmM" else labels
+            for labels in _truth_and_predictions(self, X, y)
         )
-    if target.dtype.kind == "c":
-        raise ValueError("Complex data not supported: use the real part of y.")
-    # scikit-learn's scores refuse numbers that are held as objects.
-    is_boxed = target.dtype == object and not isinstance(target[0], str)
-    return np.asarray(pd.Series(target).infer_objects()) if is_boxed else target
+        return accuracy_score(truth, predicted, sample_weight=sample_weight)
 
 
-def _refuse_gaps(gaps: np.ndarray) -> None:
-    if gaps.any():
-        raise ValueError(
-            f"The target y has {gaps.sum()} gap(s) (NaN), the first in row {gaps.argmax()} "
-            "(counting from 0). Remove those rows, for example with table.dropna(subset=[target])."
-        )
+class Regressor(RegressorMixin):
+    """A model that predicts numbers."""
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R²: 1 for perfect predictions of `y`, and 0 for predictions as good as its mean."""
+        return r2_score(*_truth_and_predictions(self, X, y), sample_weight=sample_weight)
 
 
-def encode_classes(target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The classes in sorted order, and each row's position among them."""
-    if target.dtype.kind in "iub":  # Nothing to refuse, so small tables skip the checks.
-        codes, labels = pd.factorize(target, sort=True)
-        if len(labels) <= MAX_CLASSES:
-            return labels, codes
-    codes, classes = encode_categories(target)
-    _refuse_gaps(codes < 0)
-    refuse_mixture(classes, "The target y")
-    if any(isinstance(label, float) and not label.is_integer() for label in classes):
-        encode_numbers(target)  # An infinity gets its own message.
-        raise ValueError(
-            "Unknown label type: continuous. y holds measurements, not classes. Use a regressor, "
-            "or y.astype(str) if each value really is a class."
-        )
-    if len(classes) > MAX_CLASSES:
-        raise ValueError(
-            f"y has {len(classes):,} different values, and the limit is {MAX_CLASSES:,} classes. "
-            "Check that it is the target and not an ID, or use a regressor if it is a measurement."
-        )
-    return np.asarray(classes, dtype=target.dtype), codes
-
-
-def encode_numbers(target: np.ndarray) -> np.ndarray:
-    """A regressor's target as finite floats."""
-    _refuse_gaps(pd.isna(target))
-    try:
-        if target.dtype.kind in "mM":
-            raise TypeError
-        numbers = target.astype(float)
-    except (TypeError, ValueError):
-        raise ValueError(
-            "A regressor needs numbers in y, but y holds text or dates. Use a classifier, or "
-            "turn y into numbers."
-        ) from None
-    if np.isinf(numbers).any():
-        row = np.isinf(numbers).argmax()
-        raise ValueError(f"The target y holds infinity in row {row}. Correct or remove that row.")
-    return numbers
+def _truth_and_predictions(model: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    check_same_rows(X, y, "y")
+    predicted = model.predict(X)
+    return read_target(y, len(predicted)), predicted

@@ -1,16 +1,15 @@
-"""A table becomes numeric and categorical arrays, once, for every model."""
+"""A table becomes one array of floats, in the same way for every model."""
 
 from collections import Counter
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 
-UNSEEN = -1  # The code of a category that training never saw.
-NUMBERS = ("integer", "floating", "mixed-integer-float")  # As pandas names them.
+from .categories import encode_categories, to_codes
+from .frames import as_table, check_same_columns
+from .numbers import check_magnitudes, check_not_huge, holds_numbers, spoilt_number, to_numbers
 
 
 @dataclass
@@ -19,16 +18,27 @@ class Columns:
 
     `categories[j]` lists column j's categories in sorted order, or is None if it holds numbers.
     `named` tells whether the names came from a DataFrame or were made up as x0, x1, ...
+    `labels` are the DataFrame's own, which need not be text; an array has none.
     """
 
     names: list[str]
     categories: list[pd.Index | None]
     named: bool
+    labels: list | None = None
 
     @property
     def is_numeric(self) -> np.ndarray:
         """One boolean for each column."""
         return np.array([categories is None for categories in self.categories])
+
+    @property
+    def numeric_names(self) -> pd.Index:
+        """The names of the numeric columns."""
+        return pd.Index(self.names)[self.is_numeric]
+
+    def numbers(self, values: np.ndarray) -> np.ndarray:
+        """The numeric columns of `values`."""
+        return values if self.is_numeric.all() else values[:, self.is_numeric]
 
 
 def learn_columns(X: Any) -> tuple[Columns, np.ndarray]:
@@ -38,31 +48,29 @@ def learn_columns(X: Any) -> tuple[Columns, np.ndarray]:
     caller's own, so it must not be written to.
     """
     table = as_table(X)
-    names = _names(table)
-    repeated = [name for name, count in Counter(names).items() if count > 1]
-    if repeated:
-        raise ValueError(f"Several columns are called {repeated[0]!r}. Give each its own name.")
-    columns = Columns(names, [None] * len(names), _has_headers(table))
+    columns = _name_columns(table)
     values = _plain_numbers(table)
     if values is None:
-        values = np.empty(table.shape, order="F")
-        for j, (name, column) in enumerate(zip(names, _each_column(table), strict=True)):
-            if _holds_numbers(column, name):
-                values[:, j] = _to_numbers(column, name)
-            else:
-                codes, categories = encode_categories(column)
-                if column.dtype == object:
-                    refuse_mixture(categories, f"Column {name!r}")
-                columns.categories[j] = categories
-                values[:, j] = np.where(codes < 0, np.nan, codes)
-    return columns, _refuse_infinity(values, names)
+        values, spoilt = np.empty(table.shape, order="F"), {}
+        for j, column in enumerate(_each_column(table)):
+            if holds_numbers(column, columns.names[j]):
+                values[:, j] = to_numbers(column, columns.names[j])
+                continue
+            codes, categories = encode_categories(column)
+            columns.categories[j] = categories
+            values[:, j] = np.where(codes < 0, np.nan, codes)
+            if column.dtype != "category" and (cell := spoilt_number(categories)) is not None:
+                spoilt[j] = f"{cell!r} in row {np.argmax(codes == categories.get_loc(cell))}"
+        _refuse_spoilt(spoilt, columns)
+    check_magnitudes(values, columns.names)
+    return columns, values
 
 
 def read_columns(X: Any, columns: Columns, model_name: str) -> np.ndarray:
     """Read new rows as the training table was read; a new category becomes `UNSEEN`."""
     table = as_table(X)
-    if columns.named and _has_headers(table):
-        _check_names(_names(table), columns.names)
+    if isinstance(table, pd.DataFrame):
+        _check_labels(table.columns, columns)
     if table.shape[1] != len(columns.names):
         raise ValueError(
             f"X has {table.shape[1]} features, but {model_name} is expecting "
@@ -73,92 +81,45 @@ def read_columns(X: Any, columns: Columns, model_name: str) -> np.ndarray:
         values = np.empty(table.shape, order="F")
         for j, column in enumerate(_each_column(table)):
             name, known = columns.names[j], columns.categories[j]
-            values[:, j] = (
-                _to_numbers(column, name) if known is None else _to_codes(column, known, name)
-            )
-    return _refuse_infinity(values, columns.names)
+            if known is None:
+                values[:, j] = to_numbers(column, name)
+            else:
+                values[:, j] = to_codes(column, known, name)
+    check_not_huge(values, columns.names)
+    return values
 
 
-def encode_categories(column: Any) -> tuple[np.ndarray, pd.Index]:
-    """Each value's position among the sorted distinct values (-1 for a gap), and those values."""
-    codes, found = _factorize(column)
-    try:
-        order = found.argsort()
-    except TypeError:  # Text and numbers cannot be compared, so sort them as they print.
-        order = found.map(str).argsort()
-    return np.append(np.argsort(order), -1)[codes], found[order]
+def _name_columns(table: Any) -> Columns:
+    labels = table.columns.tolist() if isinstance(table, pd.DataFrame) else None
+    named = labels is not None and not isinstance(table.columns, pd.RangeIndex)
+    names = list(map(str, labels)) if labels and named else [f"x{j}" for j in range(table.shape[1])]
+    if len(set(names)) < len(names):
+        name = Counter(names).most_common(1)[0][0]
+        raise ValueError(f"Several columns are called {name!r}. Give each its own name.")
+    return Columns(names, [None] * len(names), named, labels)
 
 
-def refuse_mixture(values: pd.Index, where: str) -> None:
-    """Refuse numbers beside text: one stray word must not turn measurements into categories."""
-    if values.inferred_type.startswith("mixed"):
-        words = [value for value in values if isinstance(value, str)]
-        numbers = [v for v in values if isinstance(v, Real) and not isinstance(v, bool)]
-        if words and numbers:
-            raise ValueError(
-                f"{where} holds both numbers, like {numbers[0]}, and text, like {words[0]!r}. "
-                "Correct the text or make it a gap; or, if all are categories, use .astype(str)."
-            )
+def _check_labels(labels: pd.Index, columns: Columns) -> None:
+    """Labels must agree, unless one table has no labels beyond its positions 0, 1, 2, ..."""
+    given, positions = labels.tolist(), list(range(len(columns.names)))
+    fitted = columns.labels or positions
+    comparable = columns.named or (columns.labels and labels.dtype.kind == "i")
+    if set(given) == set(fitted) or (comparable and given != positions):
+        check_same_columns(given, fitted)
 
 
-def _factorize(column: Any) -> tuple[np.ndarray, pd.Index]:
-    # pandas hashes a plain array of text about twice as fast as it does a column of dtype str.
-    is_text = isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "python"
-    codes, found = pd.factorize(np.asarray(column) if is_text else column)
-    return codes, pd.Index(np.asarray(found, dtype=object), dtype=object, tupleize_cols=False)
-
-
-def as_table(X: Any) -> pd.DataFrame | np.ndarray:
-    """A DataFrame or a 2-D array with at least one row and one column, or a clear error."""
-    if issparse(X):
-        raise TypeError("X is a sparse matrix, which is not supported. Pass X.toarray() instead.")
-    if isinstance(X, list | tuple) and X and all(isinstance(row, dict | pd.Series) for row in X):
-        X = pd.DataFrame(list(X))
-    elif isinstance(X, list | tuple):
-        if len({len(row) for row in X if isinstance(row, list | tuple | np.ndarray)}) > 1:
-            raise ValueError("The rows of X differ in length. Give every row one value per column.")
-        X = np.array(X, dtype=object)  # As objects, the numbers beside text stay numbers.
-    elif isinstance(X, np.ma.MaskedArray):
-        X = np.where(np.ma.getmaskarray(X), np.array(None), X.data)
-    elif not isinstance(X, pd.DataFrame):
-        X = np.asarray(X)
-    if X.ndim and not len(X):
-        raise ValueError("X has no rows. Check that a filter or a split has not removed them all.")
-    if X.ndim != 2:
+def _refuse_spoilt(spoilt: dict[int, str], columns: Columns) -> None:
+    """One stray word must not turn measurements into categories."""
+    if spoilt:
+        first = next(iter(spoilt))
+        labels = [columns.labels[j] if columns.labels else j for j in spoilt]
+        start = f"X = pd.DataFrame(X).copy(); names = {labels}; X[names] = X[names]"
         raise ValueError(
-            f"X must be a table of rows and columns, but it has {X.ndim} dimension(s). Reshape "
-            "your data: write [row] for one row, and table[['name']] or x.reshape(-1, 1) for one "
-            "column."
+            f"Column {columns.names[first]!r} looks like numbers, but holds the text "
+            f"{spoilt[first]} (counting from 0). To read numbers, with a gap for anything else:\n"
+            f"`{start}.apply(pd.to_numeric, errors='coerce')`\n"
+            f"If they are categories:\n`{start}.astype('category')`"
         )
-    if not X.shape[1]:
-        raise ValueError(
-            f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required. "
-            "Keep at least one column besides the target."
-        )
-    return X
-
-
-def _has_headers(table: Any) -> bool:
-    return isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex)
-
-
-def _names(table: Any) -> list[str]:
-    if _has_headers(table):
-        return [str(name) for name in table.columns.tolist()]
-    return [f"x{j}" for j in range(table.shape[1])]
-
-
-def _check_names(given: list[str], fitted: list[str]) -> None:
-    if given == fitted:
-        return
-    missing = [name for name in fitted if name not in given]
-    extra = [name for name in given if name not in fitted]
-    causes = [f"lacks the columns {missing}"] * bool(missing)
-    causes += [f"has the extra columns {extra}"] * bool(extra)
-    raise ValueError(
-        f"X {' and '.join(causes) or 'has its columns in another order than at fit'}. "
-        f"Give the columns that were given to fit, in their order: X[{fitted}]."
-    )
 
 
 def _plain_numbers(table: Any) -> np.ndarray | None:
@@ -173,67 +134,3 @@ def _each_column(table: Any) -> list[Any]:
     if isinstance(table, pd.DataFrame):
         return [column for _, column in table.items()]
     return list(np.asarray(table).T)
-
-
-def _holds_numbers(column: Any, name: str) -> bool:
-    if column.dtype != object:
-        _refuse_odd_dtype(column, name)
-        return column.dtype.kind in "iuf"
-    cells = np.asarray(column)
-    kinds = set(map(type, cells[~pd.isna(cells)]))
-    for kind in kinds:
-        if not issubclass(kind, str | bytes | np.bool_) and not hasattr(kind, "__float__"):
-            raise TypeError(
-                f"Column {name!r} holds a {kind.__name__}, but each cell of the argument must be "
-                "a string or a real number. Turn the column into text or numbers, or drop it."
-            )
-    return not any(issubclass(kind, str | bytes | bool | np.bool_) for kind in kinds)
-
-
-def _refuse_odd_dtype(column: Any, name: str) -> None:
-    if column.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported: use the real part of column {name!r}.")
-    if column.dtype.kind in "mM":
-        raise ValueError(
-            f"Column {name!r} holds dates or times. Turn them into numbers first, for example "
-            "(column - column.min()).dt.days, or drop the column."
-        )
-
-
-def _to_numbers(column: Any, name: str) -> np.ndarray:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
-        return np.asarray(column, dtype=float)
-    cells = np.asarray(column, dtype=object)
-    gaps = pd.isna(cells)
-    if not _holds_numbers(column, name):
-        for cell in cells[~gaps]:
-            if not isinstance(cell, Real):
-                raise ValueError(
-                    f"Column {name!r} held numbers at fit, but now holds {cell!r}. "
-                    "Give a number, or None for a gap."
-                )
-    return np.where(gaps, np.nan, cells).astype(float)
-
-
-def _to_codes(column: Any, known: pd.Index, name: str) -> np.ndarray:
-    codes, found = _factorize(column)
-    kinds = {known.inferred_type, found.inferred_type}
-    if "string" in kinds and kinds & {*NUMBERS, "boolean"}:
-        raise ValueError(
-            f"Column {name!r} held values like {known[0]!r} at fit, but now holds {found[0]!r}. "
-            "Give text for text and numbers for numbers, with the columns in their order at fit."
-        )
-    if known.inferred_type == "boolean":
-        found = found.map(lambda value: {0: False, 1: True}.get(value, value))
-    return np.append(known.get_indexer(found), np.nan)[codes]
-
-
-def _refuse_infinity(values: np.ndarray, names: list[str]) -> np.ndarray:
-    infinite = np.isinf(values)
-    if infinite.any():
-        row, column = np.argwhere(infinite)[0]
-        raise ValueError(
-            f"Column {names[column]!r} holds infinity in row {row} (counting from 0). "
-            "Look for a division by zero, then correct the value or remove the row."
-        )
-    return values

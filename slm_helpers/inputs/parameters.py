@@ -1,10 +1,11 @@
 """Checks on the parameters of models and functions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 
 def check_number(
@@ -41,3 +42,18 @@ def values_to_try(name: str, values: Any, low: int, *, whole: bool = False) -> l
     for value in values:
         check_number(f"each of the {name}", value, low, whole=whole)
     return values
+
+
+def read_priors(priors: Any, classes: np.ndarray) -> np.ndarray:
+    """One probability for each of the `classes`, from a list in their order or from a dict."""
+    given, labels = priors, classes.tolist()
+    if isinstance(given, Mapping | pd.Series):
+        given = [given[label] for label in labels] if set(given.keys()) == set(labels) else []
+    shares = np.asarray(given)
+    one_each = shares.shape == classes.shape and all(map(pd.api.types.is_number, shares))
+    if not (one_each and (shares >= 0).all() and abs(shares.sum() - 1) < 1e-6):
+        raise ValueError(
+            f"priors must give a probability to each of the classes {labels}, with a sum of "
+            f"1, as a list in that order or as a dict. It is {priors!r}."
+        )
+    return shares.astype(float) / float(shares.sum())

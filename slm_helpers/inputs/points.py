@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from .columns import UNSEEN, Columns
+from .categories import UNSEEN
+from .columns import Columns
 
 PIPELINE = """Prepare the DataFrame in a pipeline, which encodes text, fills gaps and scales:
 
@@ -25,7 +26,7 @@ def learn_points(values: np.ndarray, columns: Columns, model_name: str) -> np.nd
     """A copy of the training `values`, in which True and False are 1 and 0."""
     points = np.array(values, order="C")
     for j, categories in enumerate(columns.categories):
-        if categories is None:
+        if categories is None or categories.empty:
             continue
         if categories.inferred_type != "boolean":
             raise ValueError(
