@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from ..engine.batch import Batch, Table
@@ -15,7 +14,7 @@ from ..engine.level import Choice, Level
 from ..engine.targets import Classes, Numbers, Target
 from ..engine.tree import Tree, midpoint
 from ..information import entropy_of_shares
-from ..inputs import Model, check_number
+from ..inputs import Classifier, Model, Regressor, check_number
 from . import pruning
 from .text import Narrator, Text
 
@@ -213,7 +212,7 @@ class TreeModel(Model):
         return tags
 
 
-class TreeClassifier(ClassifierMixin, TreeModel):
+class TreeClassifier(Classifier, TreeModel):
     """A tree whose leaves hold class shares. A tie goes to the first class in `classes_`."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -236,7 +235,7 @@ class TreeClassifier(ClassifierMixin, TreeModel):
         return self.classes_.take(values.argmax(axis=1))
 
 
-class TreeRegressor(RegressorMixin, TreeModel):
+class TreeRegressor(Regressor, TreeModel):
     """A tree whose leaves hold the mean of their training rows' targets."""
 
     def _target(self, y: np.ndarray) -> Target:
