@@ -12,8 +12,9 @@ import pytest
 from jupyter_client.manager import KernelManager
 from nbval.plugin import IPyNbCell, IPyNbFile
 
-from tools import assets, course
+from tools import course
 from tools.kernels import ONE_THREAD, prepare
+from tools.web import assets
 
 # nbval has no option for a kernel's environment, so its kernels are set up as they are made.
 nbval.kernel.KernelManager = lambda **options: prepare(KernelManager(**options))
@@ -73,7 +74,7 @@ def need():
 @pytest.fixture(scope="session")
 def build_site(need):
     """`build_site(root, out)` runs the site's command, and returns the finished process."""
-    need(importlib.util.find_spec("myst_nb"), "The site needs requirements-dev.txt.")
+    need(importlib.util.find_spec("mdit_py_plugins"), "The site needs requirements-dev.txt.")
     need(shutil.which("npm"), assets.NO_NPM)
 
     def build(root, out):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from tools.assets import WEB
+from tools.web.assets import WEB
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page, Response, Route

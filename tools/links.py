@@ -1,7 +1,7 @@
-"""Write each chapter's Binder link into the README: python -m tools.links ADDRESS
+"""Write each chapter's Binder link into the READMEs: python -m tools.links ADDRESS
 
 ADDRESS is where the repository is published. A Binder link is put after each chapter's link between
-the README's `chapters:start` and `chapters:end` comments. The site takes its links from there.
+a README's `chapters:start` and `chapters:end` comments. The site takes its links from there.
 """
 
 import argparse
@@ -12,10 +12,8 @@ from urllib.parse import quote, urlsplit
 from tools import course
 
 CHAPTER_LIST = re.compile(r"<!-- chapters:start -->.*?<!-- chapters:end -->", re.DOTALL)
-CHAPTER_LINK = re.compile(
-    r"(?P<link>\[[^\]]+\]\(notebooks/(?P<name>\w+\.ipynb)\)\**)"
-    r"( \(\[Binder\]\((?P<binder>[^)]+)\)\))?"
-)
+BINDER_LINK = re.compile(r" \(\[Binder\]\((?P<binder>[^)?]+)\?urlpath=[^)]+\)\)")
+CHAPTER_LINK = re.compile(r"\[[^\]]+\]\((?P<path>notebooks/(zh/)?(?P<name>\w+\.ipynb))\)\**")
 
 
 def binder_address(repository: str, ref: str = "HEAD") -> str:
@@ -38,28 +36,47 @@ def binder_address(repository: str, ref: str = "HEAD") -> str:
     return f"https://mybinder.org/v2/{where}/{quote(ref, safe='')}"
 
 
+def published_at(root: Path) -> str | None:
+    """The Binder address that the English README's links use, if it has any."""
+    link = BINDER_LINK.search(course.markdown(root / "README.md"))
+    return link["binder"] if link else None
+
+
+def _launch(binder: str, path: str) -> str:
+    return f"{binder}?urlpath=lab/tree/{path}"
+
+
+def binder_link(root: Path, notebook: Path) -> str | None:
+    """The link that opens any notebook of the course, once the README has links."""
+    binder = published_at(root)
+    return binder and _launch(binder, notebook.relative_to(root).as_posix())
+
+
+def with_links(readme: str, binder: str | None) -> str:
+    """A README's text with Binder links to `binder` in place of any others, or with none."""
+
+    def linked(link: re.Match[str]) -> str:
+        return f"{link[0]} ([Binder]({_launch(binder, link['path'])}))" if binder else link[0]
+
+    return CHAPTER_LIST.sub(
+        lambda listing: CHAPTER_LINK.sub(linked, BINDER_LINK.sub("", listing[0])), readme
+    )
+
+
 def write_links(root: Path, binder: str) -> None:
-    """Add or replace the Binder link of every chapter, and change nothing else."""
-    readme = root / "README.md"
-    text = course.markdown(readme)
-    listing = CHAPTER_LIST.search(text)
-    if listing is None:
-        raise ValueError("README.md lacks <!-- chapters:start --> or <!-- chapters:end -->")
-    listed = {link["name"] for link in CHAPTER_LINK.finditer(listing[0])}
-    if missing := [path.name for path in course.chapters(root) if path.name not in listed]:
-        raise ValueError(f"the README's list of chapters needs a link to {', '.join(missing)}")
-
-    def with_binder(link: re.Match[str]) -> str:
-        return f"{link['link']} ([Binder]({binder}?urlpath=lab/tree/notebooks/{link['name']}))"
-
-    text = text.replace(listing[0], CHAPTER_LINK.sub(with_binder, listing[0]))
-    readme.write_text(text, encoding="utf-8", newline="\n")
-
-
-def binder_links(root: Path) -> dict[str, str]:
-    """The README's Binder links, by the file name of their chapter."""
-    links = CHAPTER_LINK.finditer(course.markdown(root / "README.md"))
-    return {link["name"]: link["binder"] for link in links if link["binder"]}
+    """Add or replace the Binder link of every chapter in each README, and change nothing else."""
+    texts = {readme: course.markdown(readme) for readme in sorted(root.glob("README*.md"))}
+    for readme, text in texts.items():
+        listing = CHAPTER_LIST.search(text)
+        if listing is None:
+            raise ValueError(
+                f"{readme.name} lacks <!-- chapters:start --> or <!-- chapters:end -->"
+            )
+        listed = {link["name"] for link in CHAPTER_LINK.finditer(listing[0])}
+        if missing := [path.name for path in course.chapters(root) if path.name not in listed]:
+            raise ValueError(f"the chapters in {readme.name} need a link to {', '.join(missing)}")
+    for readme, text in texts.items():
+        readme.write_text(with_links(text, binder), encoding="utf-8", newline="\n")
 
 
 def main() -> None:
@@ -71,7 +88,7 @@ def main() -> None:
         write_links(course.ROOT, binder_address(arguments.address, arguments.ref))
     except ValueError as error:
         parser.error(str(error))
-    print("Wrote the links into README.md. The next build of the site will show them too.")
+    print("Wrote the links into the READMEs. The next build of the site will show them too.")
 
 
 if __name__ == "__main__":

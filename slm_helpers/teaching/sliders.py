@@ -25,6 +25,9 @@ SAVED_COPY = """<style>
 {{ display: none }}
 </style><div class="saved-{mark}">{text}<img src="data:image/png;base64,{png}"></div>"""
 
+# The website's builder puts a function here, which draws all the pictures ahead of time.
+draw_ahead: Callable[..., None] | None = None
+
 
 def explore(draw: Callable[..., object], **controls: Any) -> None:
     """Show the figure that `draw` makes, with a control for each argument named in `controls`.
@@ -50,14 +53,17 @@ def explore(draw: Callable[..., object], **controls: Any) -> None:
                 f"{name!r} whose default is one of the control's values, like {options[name][0]!r}."
             )
     start = {name: defaults[name] for name in options}
+    if draw_ahead:
+        return draw_ahead(draw, options, start)
     if os.environ.get("SLM_STATIC") != "1":
         return _show_controls(draw, options, start)
-    print(_how_to_revive(start))
+    print(how_to_revive(start))
     draw(**start)
     plt.show()
 
 
-def _how_to_revive(values: dict[str, Any]) -> str:
+def how_to_revive(values: dict[str, Any]) -> str:
+    """The line above a saved picture."""
     setting = ", ".join(f"{name} = {value}" for name, value in values.items())
     note = _("Saved picture, at {setting}. For its controls, choose Run > Run All Cells.")
     return note.format(setting=setting)
@@ -77,7 +83,7 @@ def _options(control: Any) -> list[Any]:
     return list(control)
 
 
-def _render(draw: Callable[..., object], values: dict[str, Any]) -> tuple[bytes, str]:
+def render(draw: Callable[..., object], values: dict[str, Any]) -> tuple[bytes, str]:
     """Return what `draw` draws, as PNG, and what it prints. No figure stays open."""
     before = set(plt.get_fignums())
     png, printed = io.BytesIO(), io.StringIO()
@@ -128,9 +134,9 @@ def _show_controls(
 
     def redraw() -> dict[str, str]:
         values = {name: knob.value for name, knob in knobs.items()}
-        png, text = _render(draw, values)
+        png, text = render(draw, values)
         picture.value, caption.value = png, _as_html(text)
-        return _saved_copy(mark, png, f"{_how_to_revive(values)}\n{text}")
+        return _saved_copy(mark, png, f"{how_to_revive(values)}\n{text}")
 
     def follow(_change: object) -> None:
         try:

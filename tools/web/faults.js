@@ -14,7 +14,7 @@ async () => {
   for (const maths of document.querySelectorAll(".math:not(:has(mjx-container))"))
     report(maths, `unrendered maths: ${maths.textContent.slice(0, 60)}`);
   // TeX that Markdown did not take for maths. A dollar before a digit or a space may be money.
-  const notProse = "pre, code, script, style, mjx-container, .math, .output, .docstring, "
+  const notProse = "pre, code, script, style, mjx-container, .math, .output, .docstring, .reason, .folded, "
     + ".aria-status"; // reveal.js repeats a slide's text there, for screen readers
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {

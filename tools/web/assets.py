@@ -3,7 +3,11 @@
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined, Template
+from pygments.formatters import HtmlFormatter
 
 from tools.course import ROOT
 
@@ -39,8 +43,22 @@ def copy_to(static: Path) -> None:
     install()
     shutil.copytree(WEB / "static", static, dirs_exist_ok=True)
     shutil.copytree(ROOT / "data" / "fonts", static / "fonts", dirs_exist_ok=True)
+    (static / "code.css").write_text(_code_colours(), encoding="utf-8")
     for pattern in THIRD_PARTY:
         for file in MODULES.glob(pattern):
             copy = static / "npm" / file.relative_to(MODULES)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
+
+
+def _code_colours() -> str:
+    light = HtmlFormatter(style="xcode").get_token_style_defs("pre")
+    dark = HtmlFormatter(style="github-dark").get_token_style_defs(".site pre")
+    return "\n".join([*light, "@media screen and (prefers-color-scheme: dark) {", *dark, "}"])
+
+
+@cache
+def template(path: Path) -> Template:
+    """A page's Jinja template. What is filled in stays text, unless it is marked `safe`."""
+    jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return jinja.from_string(path.read_text(encoding="utf-8"))

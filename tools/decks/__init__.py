@@ -1,0 +1,1 @@
+"""A chapter as a reveal.js deck."""

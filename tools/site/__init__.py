@@ -1,0 +1,1 @@
+"""The website: its pages, quizzes, search and download."""

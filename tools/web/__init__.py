@@ -1,0 +1,1 @@
+"""What the site and the decks share: running notebooks, and turning their cells into HTML."""
