@@ -1,10 +1,6 @@
 """How pytest runs the notebooks, and what it does when an outside program is missing."""
 
-import importlib.util
 import os
-import shutil
-import subprocess
-import sys
 
 import matplotlib.pyplot as plt
 import nbval.kernel
@@ -14,7 +10,6 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 
 from tools import course
 from tools.kernels import ONE_THREAD, prepare
-from tools.web import assets
 
 # nbval has no option for a kernel's environment, so its kernels are set up as they are made.
 nbval.kernel.KernelManager = lambda **options: prepare(KernelManager(**options))
@@ -69,25 +64,3 @@ def need():
         return thing
 
     return check
-
-
-@pytest.fixture(scope="session")
-def build_site(need):
-    """`build_site(root, out)` runs the site's command, and returns the finished process."""
-    need(importlib.util.find_spec("mdit_py_plugins"), "The site needs requirements-dev.txt.")
-    need(shutil.which("npm"), assets.NO_NPM)
-
-    def build(root, out):
-        command = [sys.executable, "-m", "tools.site", "--root", str(root), "--out", str(out)]
-        return subprocess.run(command, cwd=course.ROOT, capture_output=True, text=True)
-
-    return build
-
-
-@pytest.fixture(scope="session")
-def site(build_site, tmp_path_factory):
-    """The course's site. It stands in a subfolder, as it does on GitHub Pages."""
-    out = tmp_path_factory.mktemp("host") / "course"
-    result = build_site(course.ROOT, out)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return out

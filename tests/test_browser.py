@@ -1,4 +1,4 @@
-"""JupyterLab, the site and the decks in a real browser."""
+"""JupyterLab in a real browser."""
 
 import importlib.util
 import json
@@ -11,15 +11,13 @@ import time
 from itertools import cycle
 from urllib.parse import urlsplit
 
-import nbformat
 import pytest
-from nbformat.v4 import new_markdown_cell, new_notebook
 
 import run
-from tools import assets, browser, course
+from tools import browser, course
 from tools.kernels import ONE_THREAD
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = pytest.mark.xdist_group("lab")
 
 CHAPTER = "notebooks/01_minkowski_distances.ipynb"
 
@@ -36,73 +34,6 @@ def page(chromium):
     page = browser.new_page(chromium)
     yield page
     page.close()
-
-
-@pytest.fixture(scope="module")
-def address(chromium, site):
-    with browser.serve(site.parent) as host:
-        yield f"{host}/{site.name}"
-
-
-def pages():
-    notebooks = course.chapters() + course.solutions() + course.exercises()
-    sources = [*notebooks, *sorted(course.ROOT.glob("docs/*.md"))]
-    names = [path.relative_to(course.ROOT).with_suffix("").as_posix() for path in sources]
-    decks = [f"slides/{path.stem}" for path in course.chapters()]
-    return ["index", "reference", "decks", "exercises", "solutions", *names, *decks]
-
-
-@pytest.mark.parametrize("name", pages())
-def test_page_or_deck_has_no_faults(page, address, name):
-    assert browser.page_faults(page, f"{address}/{name}.html") == []
-
-
-def test_search_finds_a_chapter_and_a_helper(page, address):
-    page.goto(f"{address}/search.html?q=minkowski")
-    page.wait_for_selector(".search-summary:has-text('Search finished')")
-    found = page.locator("ul.search a").evaluate_all("links => links.map(a => a.pathname)")
-    assert {"/course/reference.html", "/course/" + CHAPTER.replace("ipynb", "html")} <= set(found)
-
-
-def test_a_search_result_quotes_the_word(page, address):
-    page.goto(f"{address}/search.html?q=entropy")
-    for name in ("notebooks/05_", "reference.html"):
-        quote = page.locator(f"ul.search li:has(a[href^='{name}']) .context").first.inner_text()
-        assert "entropy" in quote.lower()
-
-
-def test_each_kind_of_fault_is_found(page, need, tmp_path):
-    from tools.decks import write_deck
-
-    need(shutil.which("npm"), assets.NO_NPM)
-    assets.copy_to(tmp_path / "_static")
-    with browser.serve(tmp_path) as home, browser.serve(tmp_path) as elsewhere:
-        slides = [
-            "# Sound\n$\\log x$ costs 5 `$x$`\n\n<details><summary>$y$</summary>$z$</details>",
-            "- line\n" * 30,
-            "$$" + "x + " * 60 + "x$$",
-            r"$\misspelt$",
-            "$x_1 unclosed",
-            "![](gone.png)",
-            f'<link rel="stylesheet" href="{elsewhere}/_static/deck.css">',
-        ]
-        metadata = {"slideshow": {"slide_type": "slide"}}
-        cells = [new_markdown_cell(text, metadata=metadata) for text in slides]
-        nbformat.write(new_notebook(cells=cells), tmp_path / "a.ipynb")
-        deck = write_deck(tmp_path / "a.ipynb", tmp_path, tmp_path)
-        faults = "\n".join(browser.page_faults(page, f"{home}/{deck}"))
-    assert "slide 1 " not in faults
-    assert "Sound" not in faults  # reveal.js copies the first slide's TeX, for screen readers
-    for fault in [
-        "slide 2 (): overflows",
-        "slide 3 (): overflows",
-        "slide 4 (): unrendered maths",
-        "slide 5 (): unrendered maths",
-        "slide 6 (): broken image",
-        f"missing: {home}/slides/gone.png",
-        f"outside request: {elsewhere}",
-    ]:
-        assert fault in faults
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ ARCHIVE = "slm-course.zip"
 PATTERNS = """
     README*.md CHANGELOG.md LICENSE run.py conftest.py pyproject.toml environment.yml
     requirements*.txt .gitignore .gitattributes .jupyter/labconfig/* data/*.md data/*.py
-    data/fonts/* docs/**/* slm_helpers/**/* tests/**/* tools/**/* translations/**/*
+    data/fonts/* data/licences/* docs/**/* slm_helpers/**/* tests/**/* tools/**/* translations/**/*
 """.split()  # noqa: SIM905
 LEFT_OUT = {"__pycache__", "node_modules", ".ipynb_checkpoints", ".DS_Store"}
 

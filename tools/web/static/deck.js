@@ -14,6 +14,13 @@ MathJax.startup.promise.then(() => {
   });
 });
 
+// Tab passes over the links and controls of the slides that are out of sight.
+for (const change of ["ready", "slidechanged"])
+  Reveal.on(change, ({ currentSlide }) => {
+    for (const body of document.querySelectorAll(".slide-body"))
+      body.inert = !Reveal.isPrintView() && !currentSlide.contains(body);
+  });
+
 // reveal.js ignores all keys while a control has the focus. A control that was reached by Tab
 // keeps the keys that move it. One that was used with a pointer keeps none.
 const CONTROL_KEYS = /^(Arrow.*|Home|End|Tab|Shift|Enter)$/;
@@ -46,4 +53,4 @@ addEventListener("message", ({ data, source }) => {
 
 // Both editions have the same slides, so the other one opens at this slide.
 for (const link of document.querySelectorAll(".switch"))
-  link.addEventListener("click", () => (link.hash = location.hash));
+  link.addEventListener("click", () => (link.hash = Reveal.getSlidePath()));

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tools import course
-from tools.links import binder_address, binder_links, write_links
+from tools.links import binder_address, binder_link, with_links, write_links
 
 BINDER = "https://mybinder.org/v2/"
 
@@ -57,10 +57,21 @@ def test_every_chapter_gets_a_link_and_a_second_address_replaces_the_first(copy)
     first = course.markdown(copy / "README.md")
     write_links(copy, BINDER + "second")
     assert course.markdown(copy / "README.md") == first.replace("v2/first", "v2/second")
-    assert binder_links(copy) == {
-        path.name: f"{BINDER}second?urlpath=lab/tree/notebooks/{path.name}"
-        for path in course.chapters()
-    }
+    for path in course.chapters(copy):
+        link = f"{BINDER}second?urlpath=lab/tree/notebooks/{path.name}"
+        assert binder_link(copy, path) == link and f"({link})" in course.markdown(
+            copy / "README.md"
+        )
+
+
+def test_the_chinese_readme_opens_the_chinese_chapters(copy):
+    english = with_links(course.markdown(copy / "README.md"), None)
+    chinese = english.replace("(notebooks/", "(notebooks/zh/")
+    (copy / "README.zh.md").write_text(chinese, encoding="utf-8")
+    write_links(copy, "B")
+    linked = course.markdown(copy / "README.zh.md")
+    assert linked.count("(B?urlpath=lab/tree/notebooks/zh/") == len(course.chapters())
+    assert with_links(linked, None) == chinese
 
 
 def test_only_links_between_the_markers_change(tmp_path):
