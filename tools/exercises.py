@@ -15,6 +15,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode, v4
 
+from slm_helpers.language import _
 from tools import course
 
 # In Markdown a marker sits in an HTML comment, or it would be shown as a heading.
@@ -25,11 +26,15 @@ SOLUTION = re.compile(
 )
 MARKER = re.compile(r"#\s*(BEGIN|END)\s+SOLUTION", re.IGNORECASE)
 
-INSTRUCTIONS = """\
-Run the cells in order. Replace each `...` and each `raise NotImplementedError` with your answer,
-then run its `check` for feedback. When you are stuck on, say, exercise 2, run `check.hint(2)` in a
-new cell: each run unfolds one more hint. Proofs and experiments have hints too. `check.answer(2)`
-gives the answer away. Afterwards, compare your work with the [solutions](../solutions/{name})."""
+
+def instructions(name: str) -> str:
+    return _(
+        "Run the cells in order. Replace each `...` and each `raise NotImplementedError` with your "
+        "answer, then run its `check` for feedback. When you are stuck on, say, exercise 2, run "
+        "`check.hint(2)` in a new cell: each run unfolds one more hint. Proofs and experiments "
+        "have hints too. `check.answer(2)` gives the answer away. Afterwards, compare your work "
+        "with the [solutions](../solutions/{name})."
+    ).format(name=name)
 
 
 def without_answers(solutions: Path) -> NotebookNode:
@@ -46,15 +51,15 @@ def without_answers(solutions: Path) -> NotebookNode:
             )
             cells.append(v4.new_code_cell(source, id=cell.id))
         else:
-            source = SOLUTION.sub("*Your answer here.*", cell.source)
+            source = SOLUTION.sub(_("*Your answer here.*"), cell.source)
             cells.append(v4.new_markdown_cell(source, id=cell.id))
         if len(MARKER.findall(cell.source)) != 2 * len(SOLUTION.findall(cell.source)):
             raise ValueError(
                 f"{solutions.name}: pair each line '### BEGIN SOLUTION' with a line "
                 f"'### END SOLUTION' in this cell:\n{cell.source}"
             )
-    cells[0].source = cells[0].source.replace("# Solutions", "# Exercises", 1)
-    cells.insert(1, v4.new_markdown_cell(INSTRUCTIONS.format(name=solutions.name), id="how-to"))
+    cells[0].source = cells[0].source.replace(_("# Solutions"), _("# Exercises"), 1)
+    cells.insert(1, v4.new_markdown_cell(instructions(solutions.name), id="how-to"))
     exercises = v4.new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec})
     exercises.metadata.language_info = {"name": "python"}
     exercises.metadata.fingerprint = fingerprint(exercises)
@@ -75,7 +80,8 @@ def _checked_names(sources: list[str]) -> set[str]:
 def _blank_code(block: re.Match[str], checked: set[str]) -> str:
     """Return what stands in for a solution, such that the untouched notebook still runs."""
     if block["indent"]:
-        return f"{block['indent']}raise NotImplementedError  # Replace this line with your code."
+        comment = _("# Replace this line with your code.")
+        return f"{block['indent']}raise NotImplementedError  {comment}"
     assigned = [
         node.id
         for statement in ast.parse(block["body"]).body
@@ -83,7 +89,8 @@ def _blank_code(block: re.Match[str], checked: set[str]) -> str:
         for node in ast.walk(statement)
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id in checked
     ]
-    return "\n".join(f"{name} = ..." for name in dict.fromkeys(assigned)) or "# Your code here."
+    blanks = [f"{name} = ..." for name in dict.fromkeys(assigned)]
+    return "\n".join(blanks) or _("# Your code here.")
 
 
 def fingerprint(notebook: NotebookNode) -> str:

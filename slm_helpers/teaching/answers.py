@@ -71,14 +71,12 @@ def advice(got: Any, expected: Any) -> str:
         return _("Nothing came back. Is a `return` missing?")
     if same(got, expected, NEARLY):
         return _("That is close. Did you round too soon, or add a small number somewhere?")
-    if isinstance(got, list) and isinstance(expected, list):
-        if len(got) != len(expected):
-            return _("Expected {n} items here: {got}").format(n=len(expected), got=show(got))
-        return advice(*next(p for p in zip(got, expected, strict=True) if not same(*p, NEARLY)))
     if isinstance(expected, list):
-        return _("Expected a list or an array here: {got}").format(got=show(got))
+        if not isinstance(got, list) or len(got) != len(expected):
+            return _("{got} should be a list of length {n}.").format(got=repr(got), n=len(expected))
+        return advice(*next(p for p in zip(got, expected, strict=True) if not same(*p, NEARLY)))
     if isinstance(expected, Real) and not isinstance(got, Real):
-        return _("Expected one number, with no quotes, here: {got}").format(got=show(got))
+        return _("{got} should be one number.").format(got=repr(got))
     return ""
 
 
@@ -107,14 +105,7 @@ def _stop(thread: int, screen: io.TextIOBase, case: tuple[Any, ...]) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Endless))
 
 
-def show(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(show, value))}]"
-    return f"{value:.10g}" if isinstance(value, float) else repr(value)
-
-
 def show_input(case: tuple[Any, ...]) -> str:
-    arguments = [repr(argument) for argument in case]
-    several_lines = any("\n" in argument for argument in arguments)
-    text = "\n" + ",\n".join(arguments) if several_lines else ", ".join(arguments)
-    return _("Input:    {arguments}").format(arguments=text)
+    separator = ",\n" if "\n" in repr(case) else ", "
+    arguments = separator.join(map(repr, case)).replace("\n", "\n          ")
+    return _("Input:    {arguments}").format(arguments=arguments)

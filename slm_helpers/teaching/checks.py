@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..language import _
-from .answers import Endless, advice, attempt, plain, same, show, show_input, typed
+from .answers import Endless, advice, attempt, plain, same, show_input, typed
 
 Name = int | str
 Case = tuple[Any, ...]
@@ -99,8 +99,7 @@ class Checks:
             "wrong": _("{exercise}: wrong."),
             "not attempted": _("{exercise}: not attempted."),
         }
-        label = _("Exercise {number}") if str(name)[0].isdigit() else "{number}"
-        label = _("Quiz {number}") if str(name).startswith("Quiz ") else label
+        label = _("Quiz {number}") if str(name).startswith("Quiz ") else _("Exercise {number}")
         exercise = label.format(number=str(name).removeprefix("Quiz "))
         print(heading[verdict].format(exercise=exercise), *filter(None, lines), sep="\n")
 
@@ -281,11 +280,11 @@ def _is_blank(answer: Any) -> bool:
 
 
 def _got(got: Any, expected: Any) -> str:
-    return f"{_('Got:      {value}').format(value=show(got))}\n{advice(got, expected)}".strip()
+    return f"{_('Got:      {value}').format(value=repr(got))}\n{advice(got, expected)}".strip()
 
 
 def _expected(value: Any) -> str:
-    return _("Expected: {value}").format(value=show(value))
+    return _("Expected: {value}").format(value=repr(value))
 
 
 def _wrap(text: str) -> str:

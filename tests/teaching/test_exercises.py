@@ -1,13 +1,12 @@
 """Every solutions notebook, the exercises made from it, and the tool that makes them."""
 
-import contextlib
 import re
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import nbformat
 import pytest
 from nbformat import v4
+from notebook_runs import answered, run
 
 from tools import course
 from tools.exercises import SOLUTION, exercises_path, is_edited, main, without_answers
@@ -18,32 +17,17 @@ def solutions(request) -> Path:
     return request.param
 
 
-def run(cells, folder):
-    """Run the code in `cells` from `folder`, and return the `check` that it made."""
-    names = {"__name__": "__main__", "display": print}
-    plt.switch_backend("Agg")
-    with pytest.MonkeyPatch.context() as patch, contextlib.chdir(folder), plt.rc_context():
-        patch.setenv("SLM_STATIC", "1")
-        patch.setattr(plt, "show", lambda: plt.close("all"))
-        for cell in cells:
-            if cell.cell_type == "code":
-                exec(cell.source, names)
-    return names["check"]
-
-
 @pytest.fixture(scope="module")
 def check(solutions):
     """The checks as a learner has them, with the results of the untouched exercise notebook."""
-    check = run(without_answers(solutions).cells, solutions.parent)
+    check = run(without_answers(solutions).cells, solutions.parent).check
     check.untouched = dict(check.results)
     return check
 
 
 def test_each_solution_is_right_in_the_learners_notebook(solutions):
-    answers = {c.id: c for c in nbformat.read(solutions, 4).cells if SOLUTION.search(c.source)}
-    filled_in = [answers.get(cell.id, cell) for cell in without_answers(solutions).cells]
-    check = run(filled_in, solutions.parent)
-    assert check.results == dict.fromkeys(check.questions, "right")
+    worked = answered(solutions)
+    assert worked.verdicts == dict.fromkeys(worked.check.questions, "right")
 
 
 def test_each_blank_is_not_attempted(check):
@@ -52,7 +36,9 @@ def test_each_blank_is_not_attempted(check):
 
 def test_each_usual_mistake_is_wrong_and_named(check, capsys):
     for name, question in check.questions.items():
-        assert question.mistakes or question.explanation, f"check {name} needs a plausible wrong answer"
+        assert question.mistakes or question.explanation, (
+            f"check {name} needs a plausible wrong answer"
+        )
         for diagnosis, answer in question.mistakes.items():
             check(name, answer)
             assert check.results[name] == "wrong", diagnosis
@@ -68,8 +54,15 @@ def test_there_are_four_exercises_and_three_fully_explained_quizzes(solutions, c
         offered = re.findall(r"^- \*\*\((\w)\)\*\*", text, re.MULTILINE)
         explained = re.findall(r"^\((\w)\) \S", check.questions[name].explanation, re.MULTILINE)
         assert offered == sorted(explained), name
-    for name in check.questions.keys() - quizzes.keys():
-        assert len(check.hints[name]) >= 2, f"check {name} needs two hints"
+
+
+def test_every_exercise_has_two_hints_and_an_answer(solutions, check, capsys):
+    numbers = map(int, re.findall(r"^## Exercise (\d+)", course.markdown(solutions), re.MULTILINE))
+    for name in {*numbers, *check.questions}:
+        if not str(name).startswith("Quiz"):
+            assert len(check.hints.get(name, [])) >= 2, f"exercise {name} needs two hints"
+        check.answer(name)
+        assert ("check(" in capsys.readouterr().out) == (name in check.questions), name
 
 
 def test_no_answer_leaks(solutions, check):

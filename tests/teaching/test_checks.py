@@ -1,12 +1,14 @@
-"""Sliders and answer checks, as a learner meets them."""
+"""Answer checks, as a learner meets them."""
 
+import contextlib
+import re
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from slm_helpers.teaching import Checks
+from slm_helpers.teaching import Checks, answers
 
 
 @pytest.fixture
@@ -48,18 +50,19 @@ def sorts_or_refuses(values):
         (1, {"a": 0.333, "b": ...}, "not attempted", ""),
         (1, {"a": 0.333, "b": pd.Series([1.0, 2.0])}, "right", ""),
         (1, {"a": Fraction(1, 3), "b": (1, np.int64(2))}, "right", ""),
-        (1, {"a": 0.3, "b": [9, 9]}, "wrong", "a\nExpected: 0.3333333333\nGot:      0.3\n"),
+        (1, {"a": 0.3, "b": [9, 9]}, "wrong", "Part:     a\nGot:      0.3\n"),
+        (1, {"a": 0.33, "b": [1, 2]}, "wrong", "That is close."),
         (1, {"a": np.nan, "b": [1, 2]}, "wrong", "nan"),
-        (1, {"a": "1/3", "b": [1, 2]}, "wrong", "should be a number, but it is of type str"),
-        (1, {"a": pd.NA, "b": [1, 2]}, "wrong", "should be a number"),
-        (1, {"a": 0.333, "b": np.array([[1], [2]])}, "wrong", "first item should be a number"),
+        (1, {"a": "1/3", "b": [1, 2]}, "wrong", "'1/3' should be one number"),
+        (1, {"a": pd.NA, "b": [1, 2]}, "wrong", "should be one number"),
+        (1, {"a": 0.333, "b": np.array([[1], [2]])}, "wrong", "[1] should be one number"),
         (2, unwritten, "not attempted", ""),
         (2, sorts_or_refuses, "right", ""),
-        (2, list, "wrong", "Input:    [2, 1]\nExpected: [1, 2]\nGot:      [2, 1]\n"),
+        (2, list, "wrong", "Input:    [2, 1]\nGot:      [2, 1]\n"),
         (2, lambda values: values[::-1], "wrong", "It only reverses."),
-        (2, sorted, "wrong", "Input:    []\nExpected: a raised ValueError"),
+        (2, sorted, "wrong", "Input:    []\nGot:      []\nOn this input, your function should"),
         (2, lambda values: None, "wrong", "`return` missing"),
-        (2, lambda values: values[5], "wrong", "IndexError: list index out of range"),
+        (2, lambda values: values[5], "wrong", "IndexError('list index out of range')"),
         (2, lambda: 0, "wrong", "TypeError"),
         (2, sorts_in_place, "wrong", "changed its input"),
         (2, [1, 2], "wrong", "function itself"),
@@ -68,6 +71,10 @@ def sorts_or_refuses(values):
         (3, [4], "wrong", "in the form that was asked for"),
         ("Quiz 1", ..., "not attempted", ""),
         ("Quiz 1", "(B)", "right", "Just so.\nThe other options:\n(a) Too small.\n(c) Too large."),
+        ("Quiz 1", "（ｂ）", "right", ""),
+        ("Quiz 1", "\u3000Ｂ。", "right", ""),
+        ("Quiz 1", "（ａ）", "wrong", "Too small."),
+        ("Quiz 1", "ab", "wrong", "a, b, c"),
         ("Quiz 1", "z", "wrong", "a, b, c"),
     ],
 )
@@ -115,7 +122,79 @@ def test_a_table_counts_as_its_rows_and_case_does_not_count(capsys):
     check.add_value(1, [[1, 2], [3, 4]], mistakes={}, hints=[])
     check.add_value(2, "B", mistakes={}, hints=[])
     check(1, pd.DataFrame({"a": [1, 3], "b": [2, 4]}))
-    check(2, " b")
+    check("２", " ｂ")
     assert check.results == {1: "right", 2: "right"}
     check(1, [[1], [3]])
-    assert "first item should be a sequence of length 2, but" in capsys.readouterr().out
+    assert "[1] should be a list of length 2" in capsys.readouterr().out
+
+
+def test_a_value_is_kept_back_until_it_is_asked_for(check, capsys):
+    for _ in range(3):
+        check(1, {"a": 0.5, "b": [1, 2]})
+    printed = capsys.readouterr().out
+    assert "0.33" not in printed and "check.answer(1)" in printed
+    check.answer(1)
+    assert "0.333" in capsys.readouterr().out
+
+
+def test_a_functions_result_is_shown_from_the_second_wrong_try_on(check, capsys):
+    check(2, list)
+    assert "[1, 2]" not in capsys.readouterr().out
+    check(2, list)
+    assert "Expected: [1, 2]" in capsys.readouterr().out
+
+
+def test_random_cases_are_seeded_and_the_shortest_failure_is_reported(capsys):
+    for _ in range(2):
+        check = Checks()
+        check.add_function(
+            1,
+            max,
+            cases=[([5, 5, 5, 5, 5, 5, 9],)],
+            random_case=lambda rng, size: (rng.integers(0, 9, size).tolist(),),
+            allowed=lambda values: 0 not in values,
+            mistakes={},
+            hints=[],
+        )
+        check(1, lambda values: values[0])
+    first, second = re.findall(r"Input: +(.*)", capsys.readouterr().out)
+    assert first == second and re.fullmatch(r"\[[1-8], [1-8]\]", first)
+
+
+def test_a_function_may_follow_either_of_two_rules_but_not_mix_them():
+    check = Checks()
+    check.add_function(
+        1, min, cases=[([1, 2],), ([4, 3],)], also_right=[max], mistakes={}, hints=[]
+    )
+    for answer, verdict in [(min, "right"), (max, "right"), (lambda values: values[0], "wrong")]:
+        check(1, answer)
+        assert check.results[1] == verdict
+
+
+def spins(*_):
+    while True:
+        pass
+
+
+def spins_and_catches(*_):
+    while True:
+        with contextlib.suppress(Exception):
+            print("Still here.")
+
+
+@pytest.mark.parametrize("endless", [spins, spins_and_catches])
+@pytest.mark.parametrize("name", [2, 4])
+def test_a_function_that_never_returns_is_stopped(check, capsys, monkeypatch, name, endless):
+    monkeypatch.setattr(answers, "SECONDS_FOR_A_CALL", 0.2)
+    check.add_condition(4, lambda function: function(), mistakes={}, hints=[])
+    check(name, endless)
+    printed = capsys.readouterr().out
+    assert check.results == {name: "wrong"}
+    assert "Interrupt Kernel" in printed and "did not finish" in printed
+    assert "Still here." not in printed
+
+
+def test_a_proof_has_hints(check, capsys):
+    check.add_hints(5, ["Use induction."])
+    check.hint(5)
+    assert "Use induction." in capsys.readouterr().out
