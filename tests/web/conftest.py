@@ -32,7 +32,7 @@ def build_site(need):
 def site(build_site, tmp_path_factory):
     """The course's site, with few frames. Only .ci/run takes the time for both editions."""
     out = tmp_path_factory.mktemp("host") / "course"  # a subfolder, as on GitHub Pages
-    editions = [] if os.environ.get("SLM_REQUIRE_ALL") else ["--language", "en"]
+    editions = [] if course.is_strict() else ["--language", "en"]
     result = build_site(course.ROOT, out, "--frames", "2", *editions)
     assert result.returncode == 0, result.stdout + result.stderr
     return out
