@@ -7,56 +7,48 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from ..inputs import Columns
 from .targets import Rows, Summary, Target
-from .tree import fan_out
 
-BLOCK = 2**16  # Numbers to work on at a time; so few stay in the processor's cache.
-FEW_VALUES = 64  # A column with no more is quicker to count than to keep in order...
-MANY_ROWS = 1000  # ...unless it is numeric and the table is so small that only the calls cost.
+BLOCK = 2**18  # Numbers to work on at a time; so few stay in the processor's cache.
+FEW_VALUES = 64  # A numeric column with no more is quicker to count than to keep in order...
+MANY_ROWS = 1000  # ...in a table of at least this many rows.
+MANY_BRANCHES = 32  # Past this, sorting afresh is quicker than a pass for each branch.
 GAP = np.inf  # Stands for a gap, which so comes last in every order.
 
 
 class Table:
-    """The training table. A column is either `counted`, by its `codes`, or kept in order."""
+    """The training table. A column is either `counted`, by its `codes`, or kept in `order`."""
 
     def __init__(self, values: np.ndarray, columns: Columns) -> None:
-        self.values, self.names = np.ascontiguousarray(values), columns.names
+        self.values, self.columns = np.ascontiguousarray(values), columns
         self.is_numeric = columns.is_numeric
-        self.n_categories = np.array([0 if c is None else len(c) for c in columns.categories])
         x = np.fmin(values.T, GAP, order="C")
         self.has_gaps = x.max(axis=1) == GAP
-        self.counted = ~self.is_numeric & (self.n_categories <= FEW_VALUES)
-        # Code c of column j stands for coded_values[j, c].
-        self.codes = np.zeros(x.shape, dtype=np.uint8)
-        self.coded_values = np.full((len(x), FEW_VALUES + 1), GAP)
-        for j in self.counted.nonzero()[0]:
-            self.codes[j] = np.minimum(x[j], self.n_categories[j])
-            self.coded_values[j, : self.n_categories[j]] = np.arange(self.n_categories[j])
-        if len(values) >= MANY_ROWS:
-            for j in self.is_numeric.nonzero()[0]:
-                self._count_if_few_valued(j, x[j])
-        self.place = (~self.counted).cumsum() - 1  # Where a column stands among those in order.
-        x = x[~self.counted]
+        self.codes = np.empty(x.shape, dtype=np.int32)
+        self.n_codes = np.zeros(len(x), dtype=np.int64)
+        self.rising: dict[int, np.ndarray] = {}  # Each column's values; a code is a place in them.
+        for j, column in enumerate(x):
+            if not self.is_numeric[j] or _has_few_values(column):
+                self.codes[j], self.rising[j] = pd.factorize(column, sort=True)
+                self.n_codes[j] = len(self.rising[j])
+        self.coded_values = np.concatenate([[], *self.rising.values()])
+        self.first_code = self.n_codes.cumsum() - self.n_codes
+        self.counted = self.n_codes > 0
+        self.in_order = (~self.counted).nonzero()[0]
+        x = x[self.in_order]
         self.order = x.argsort(axis=1)
-        self.ordered = x.take(self.order + row_starts(x))
-
-    def _count_if_few_valued(self, j: int, x: np.ndarray) -> None:
-        if len(set(x[: 2 * FEW_VALUES].tolist())) > FEW_VALUES:  # Spares most columns a sort.
-            return
-        distinct = np.unique(x)
-        if len(distinct) <= FEW_VALUES:
-            self.counted[j], self.codes[j] = True, distinct.searchsorted(x)
-            self.coded_values[j, : len(distinct)] = distinct
+        self.ordered = np.take_along_axis(x, self.order, axis=1)
+        self.rising.update(zip(self.in_order.tolist(), self.ordered, strict=True))
 
     def around(self, feature: np.ndarray, threshold: np.ndarray) -> np.ndarray:
         """For each threshold, its feature's nearest training values: one not above, one above."""
         found = np.full((len(feature), 2), np.nan)
         is_cut = ~np.isnan(threshold)
         for j in set(feature[is_cut].tolist()):
-            rising = self.coded_values[j] if self.counted[j] else self.ordered[self.place[j]]
-            these = is_cut & (feature == j)
+            rising, these = self.rising[j], (is_cut & (feature == j)).nonzero()[0]
             found[these] = rising[rising.searchsorted(threshold[these], "right")[:, None] + (-1, 0)]
         return found
 
@@ -84,8 +76,9 @@ class Batch:
 
     @property
     def bulk(self) -> int:
-        """The room that one column takes up, which very many classes multiply."""
-        return len(self.rows.number) * (1 + self.target.width // 16)
+        """The room that one column takes up, which very many classes or categories multiply."""
+        by_row = len(self.rows.number) * (1 + self.target.width // 16)
+        return max(by_row, len(self.ids) * self.table.n_codes.max() // FEW_VALUES)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -109,33 +102,33 @@ class Batch:
             rows=self.rows.pick(np.arange(start, stop), self.rows.sizes[nodes]),
             summary=self.summary.pick(nodes),
             order=self.order[:, start:stop] - start,
-            ordered=self.ordered[:, start:stop],
+            ordered=self.ordered[:, start:stop].copy(),
         )
 
-    def below(self, ids: np.ndarray, rows: Rows, summary: Summary, source: np.ndarray) -> "Batch":
-        """The next level, whose `rows` stand here at the positions `source`."""
-        n_old, n_new = len(self.rows.number), len(source)
-        # NumPy's stable sort of 8-bit and 16-bit numbers is a radix sort, fast on any processor.
-        node = np.append(rows.node, len(ids)).astype(np.min_scalar_type(len(ids)))
-        copies = np.bincount(source, minlength=n_old)
-        has_copies = copies.max() > 1
-        if has_copies:
-            by_source, first_copy = source.argsort(kind="stable"), copies.cumsum() - copies
-        else:
-            position = np.full(n_old, n_new)  # Rows that stop here sort last, and are cut off.
-            position[source] = np.arange(n_new)
-        order = np.empty((len(self.order), n_new), dtype=np.intp)
+    def below(
+        self, ids: np.ndarray, rows: Rows, summary: Summary, source: np.ndarray, branch: np.ndarray
+    ) -> "Batch":
+        """The next level, whose `rows` stand here at the positions `source`.
+
+        Its nodes must come by their `branch` number, and within that in their parents' order.
+        """
+        order = np.empty((len(self.order), len(source)), dtype=np.intp)
         ordered = np.empty(order.shape)
-        for block in in_blocks(len(order), max(n_old, n_new)):
-            old, values = self.order[block], self.ordered[block]
-            if has_copies:
-                repeated, copy = fan_out(first_copy.take(old).ravel(), copies.take(old).ravel())
-                new, values = by_source.take(copy).reshape(-1, n_new), values.take(repeated)
-            else:
-                new = position.take(old)
-            moves = node.take(new).argsort(axis=1, kind="stable")[:, :n_new] + row_starts(new)
-            new.take(moves, out=order[block], mode="clip")  # With "clip", `out` is not buffered.
-            values.take(moves, out=ordered[block], mode="clip")
+        if branch[-1] >= MANY_BRANCHES:
+            x = np.fmin(self.table.values[rows.number].T[self.table.in_order], GAP)
+            order[:] = np.lexsort((x, np.broadcast_to(rows.node, x.shape)))
+            ordered[:] = np.take_along_axis(x, order, axis=1)
+        elif len(order):
+            ends = np.bincount(branch, rows.sizes).cumsum().astype(int).tolist()
+            for start, stop in zip([0, *ends], ends, strict=False):
+                position = np.full(len(self.rows.number), -1)
+                position[source[start:stop]] = np.arange(start, stop)
+                takes_branch = position >= 0
+                for block in in_blocks(len(order), len(position)):
+                    old, values = self.order[block], self.ordered[block]
+                    kept = np.flatnonzero(takes_branch.take(old)).reshape(len(old), -1)
+                    order[block, start:stop] = position.take(old.take(kept))
+                    ordered[block, start:stop] = values.take(kept)
         return Batch(self.table, self.target, ids, self.depth + 1, rows, summary, order, ordered)
 
 
@@ -145,6 +138,8 @@ def in_blocks(n_items: int, size_of_each: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, n_items, step)]
 
 
-def row_starts(array: np.ndarray) -> np.ndarray:
-    """As a column, where each row of a 2-D array starts when it is flattened."""
-    return np.arange(0, array.size, array.shape[1])[:, None]
+def _has_few_values(column: np.ndarray) -> bool:
+    if len(column) < MANY_ROWS:
+        return False
+    start = column[: 2 * FEW_VALUES].tolist()  # A look at the start spares most columns the rest.
+    return len(set(start)) <= FEW_VALUES and len(pd.unique(column)) <= FEW_VALUES

@@ -67,9 +67,8 @@ def fall_in_squared_error(cuts: Cuts) -> np.ndarray:
     return fall
 
 
-def fall_in_gini(cuts: Cuts) -> np.ndarray:
-    """Weight times the fall in the Gini index: the squared error of the classes' 0-or-1 columns."""
-    return fall_in_squared_error(cuts)
+# Rows times the Gini index is the squared error of the classes' columns of 0 and 1.
+fall_in_gini = fall_in_squared_error
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .batch import GAP, Batch, in_blocks, row_starts
+from .batch import GAP, Batch, in_blocks
 from .targets import Numbers, add_by_group, times
 
 
@@ -51,41 +51,48 @@ class Groups:
 def line_up(batch: Batch) -> Iterator[Groups]:
     """The groups of all columns, a block at a time. No block mixes numbers and categories."""
     table = batch.table
-    for kind, make in (
-        (table.is_numeric & ~table.counted, _row_by_row),
-        (table.is_numeric & table.counted, _by_code),
-        (~table.is_numeric & table.counted, _by_code),
-        (~table.is_numeric & ~table.counted, _by_merging_neighbours),
-    ):
+    for block in in_blocks(len(table.in_order), batch.bulk):
+        yield _row_by_row(batch, block)
+    for kind in (table.counted & table.is_numeric, ~table.is_numeric):
         columns = kind.nonzero()[0]
         for block in in_blocks(len(columns), batch.bulk):
-            yield make(batch, columns[block])
+            yield _value_by_value(batch, columns[block])
 
 
-def _row_by_row(batch: Batch, columns: np.ndarray) -> Groups:
-    rows, places = batch.rows, batch.table.place[columns]
-    order, value = _some(batch.order, places), _some(batch.ordered, places)
-    n_rows = np.ones(len(rows.number), dtype=bool) if rows.share is None else rows.share.take(order)
+def _row_by_row(batch: Batch, block: slice) -> Groups:
+    rows, columns = batch.rows, batch.table.in_order[block]
+    order, value = batch.order[block], batch.ordered[block]
     is_known = value != GAP if batch.table.has_gaps[columns].any() else None
+    n_rows = np.ones(len(rows.number), dtype=bool) if rows.share is None else rows.share.take(order)
     weight = n_rows = times(n_rows, is_known)
-    if batch.weight is not rows.share:
+    if rows.sample_weight is not None:
         weight = times(batch.weight.take(order), is_known)
     sums = batch.target.amounts(batch.labels.take(order))
-    if batch.weight is not None or is_known is not None:
+    if weight.ndim == 2:
         sums = sums * weight
     return Groups(columns, np.arange(len(rows.sizes)), rows.sizes, value, n_rows, weight, sums)
 
 
-def _by_code(batch: Batch, columns: np.ndarray) -> Groups:
-    codes = _some(batch.table.codes, columns).take(batch.rows.number, axis=1)
-    n_nodes, n_codes = len(batch.ids), int(codes.max()) + 1
+def _value_by_value(batch: Batch, columns: np.ndarray) -> Groups:
+    table, rows, n_nodes = batch.table, batch.rows, len(batch.ids)
+    n_codes = table.n_codes[columns].max()
     size = len(columns) * n_nodes * n_codes
-    group = codes + batch.rows.node * n_codes
-    group += np.arange(0, size, n_nodes * n_codes)[:, None]
-    keys = np.arange(size) if size * batch.target.width <= codes.size else _renumber(group, size)
-    run, code = np.divmod(keys, n_codes)
-    value = batch.table.coded_values[columns.take(run // n_nodes), code]
-    return _add_up(batch, columns, group, run, value)
+    group = np.arange(0, size, n_nodes * n_codes)[:, None] + rows.node * n_codes
+    group += table.codes.take(columns[:, None] * len(table.values) + rows.number)
+    keys = np.arange(size) if size * batch.target.width <= group.size else _renumber(group, size)
+
+    sums = batch.target.add_up(batch.labels, batch.weight, group, len(keys))
+    is_numeric = isinstance(batch.target, Numbers)
+    weight = add_by_group(group, batch.weight, len(keys)) if is_numeric else sums.sum(axis=0)
+    occur = (weight > 0).nonzero()[0]
+    run, code = np.divmod(keys.take(occur), n_codes)
+    value = table.coded_values.take(table.first_code[columns].take(run // n_nodes) + code)
+    is_known = value != GAP if table.has_gaps[columns].any() else None
+    n_rows = weight = times(weight.take(occur), is_known)
+    if rows.sample_weight is not None:
+        n_rows = times(add_by_group(group, rows.share, len(keys)).take(occur), is_known)
+    sums, sizes = times(sums.take(occur, axis=1), is_known), np.bincount(run)
+    return Groups(columns, np.arange(len(sizes)) % n_nodes, sizes, value, n_rows, weight, sums)
 
 
 def _renumber(group: np.ndarray, size: int) -> np.ndarray:
@@ -96,43 +103,3 @@ def _renumber(group: np.ndarray, size: int) -> np.ndarray:
     number[keys] = np.arange(len(keys))
     group[:] = number.take(group)
     return keys
-
-
-def _by_merging_neighbours(batch: Batch, columns: np.ndarray) -> Groups:
-    places = batch.table.place[columns]
-    order, value = _some(batch.order, places), _some(batch.ordered, places)
-    is_first = np.empty(value.shape, dtype=bool)
-    is_first[:, 1:] = value[:, 1:] != value[:, :-1]
-    is_first[:, batch.rows.starts] = True
-    group = np.empty_like(order)
-    group.put(order + row_starts(order), is_first.cumsum() - 1)
-    column, position = is_first.nonzero()
-    run = column * len(batch.ids) + batch.rows.node.take(position)
-    return _add_up(batch, columns, group, run, value[column, position])
-
-
-def _add_up(
-    batch: Batch, columns: np.ndarray, group: np.ndarray, run: np.ndarray, value: np.ndarray
-) -> Groups:
-    """Sum the rows by their `group` in each column. Each group has a `run` and a `value`."""
-    sums = batch.target.add_up(batch.labels, batch.weight, group, len(run))
-    if isinstance(batch.target, Numbers):
-        weight = add_by_group(group, batch.weight, len(run))
-    else:
-        weight = sums.sum(axis=0)
-    occur = (weight > 0).nonzero()[0]
-    value, sizes = value.take(occur), np.bincount(run.take(occur))
-    is_known = value != GAP if batch.table.has_gaps[columns].any() else None
-    n_rows = weight = times(weight.take(occur), is_known)
-    if batch.weight is not batch.rows.share:
-        n_rows = times(add_by_group(group, batch.rows.share, len(run)).take(occur), is_known)
-    sums = times(sums.take(occur, axis=1), is_known)
-    return Groups(
-        columns, np.arange(len(sizes)) % len(batch.ids), sizes, value, n_rows, weight, sums
-    )
-
-
-def _some(array: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """array[wanted] for rising `wanted`, without a copy if they are consecutive."""
-    span = array[wanted[0] : wanted[-1] + 1]
-    return span if len(span) == len(wanted) else array[wanted]

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .batch import BLOCK, Batch, Table
+from .batch import Batch, Table
 from .cuts import SLACK
 from .level import Choice, Level
 from .targets import Rows, Summary
 from .tree import NOWHERE, STRIDE, Questions, Tree, fan_out
 
+MAX_BULK = 2**15  # A larger batch of nodes is halved.
 MAX_COPIES = 10_000_000  # Fractional rows that one level's splits may make.
 
 # From the values on both sides of each cut, and a way to round down to a training value.
@@ -29,32 +30,34 @@ def grow(
     def is_open(summary: Summary, depth: int) -> np.ndarray:
         return (summary.impurity > 0) & (summary.n_rows >= min_rows - SLACK) & (depth != max_depth)
 
-    summaries, depths, decisions, n_nodes = [root.summary], [0], [], 1
+    summaries, decisions, n_nodes = [root.summary], [], 1
     stack = [root] if is_open(root.summary, 0) else []
     while stack:
         batch = stack.pop()
         last = len(batch.ids) - 1
-        if last and batch.bulk > BLOCK:
+        if last and batch.bulk > MAX_BULK:
             # One half is finished first. That bounds memory, however gaps multiply the rows.
             stack += [batch.part(last // 2 + 1, last), batch.part(0, last // 2)]
             continue
         choice = choose(Level(batch))
         feature = np.where(choice.best.any(axis=1), choice.best.argmax(axis=1), NOWHERE)
         questions, high = choice.splits.questions(feature)
+        decisions.append((batch.ids, n_nodes, questions, high, choice.notes))
         if not questions.n_children.any():
             continue
         rows, source = _send_down(batch, questions)
         summary = batch.target.summarise(rows)
-        decisions.append((batch.ids, questions, high))
         summaries.append(summary)
-        depths.append(batch.depth + 1)
-        goes_on = is_open(summary, batch.depth + 1)
-        nodes, kept = goes_on.nonzero()[0], goes_on.take(rows.node).nonzero()[0]
+        nodes = is_open(summary, batch.depth + 1).nonzero()[0]
         if len(nodes):
-            rows = rows.pick(kept, rows.sizes[nodes])
-            stack.append(batch.below(n_nodes + nodes, rows, summary.pick(nodes), source.take(kept)))
-        n_nodes += len(goes_on)
-    return _assemble(summaries, depths, decisions, root.table, threshold)
+            branch = nodes - questions.first_child.repeat(questions.n_children)[nodes]
+            by_branch = branch.argsort(kind="stable")
+            nodes, branch = nodes[by_branch], branch[by_branch]
+            kept = fan_out(rows.starts[nodes], rows.sizes[nodes])[1]
+            rows, source = rows.pick(kept, rows.sizes[nodes]), source.take(kept)
+            stack.append(batch.below(n_nodes + nodes, rows, summary.pick(nodes), source, branch))
+        n_nodes += len(summary.weight)
+    return _assemble(summaries, decisions, root.table, threshold)
 
 
 def place_thresholds(
@@ -92,7 +95,7 @@ def _send_down(batch: Batch, questions: Questions) -> tuple[Rows, np.ndarray]:
 def _refuse_too_many_copies(batch: Batch, questions: Questions, nodes: np.ndarray) -> None:
     copies = questions.n_children[nodes]
     if copies.sum() > MAX_COPIES:
-        name = batch.table.names[questions.feature[nodes[copies.argmax()]]]
+        name = batch.table.columns.names[questions.feature[nodes[copies.argmax()]]]
         raise ValueError(
             f"Column {name!r} has so many categories and gaps that splitting on it would make "
             f"{copies.sum():,} fractional rows. Drop it if it is an ID, or merge its categories."
@@ -100,45 +103,47 @@ def _refuse_too_many_copies(batch: Batch, questions: Questions, nodes: np.ndarra
 
 
 def _assemble(
-    summaries: list[Summary],
-    depths: list[int],
-    decisions: list[tuple[np.ndarray, Questions, np.ndarray]],
-    table: Table,
-    threshold: Threshold,
+    summaries: list[Summary], decisions: list[tuple], table: Table, threshold: Threshold
 ) -> Tree:
-    """Gather what was found batch by batch into arrays indexed by node."""
-    whole = Summary(*map(np.concatenate, zip(*summaries, strict=True)))
-    n = len(whole.weight)
-    feature, first_child, parent = np.full((3, n), NOWHERE)
+    """Gather what was found batch by batch, and number the nodes level by level."""
+    summary = Summary(*map(np.concatenate, zip(*summaries, strict=True)))
+    n = len(summary.weight)
+    feature = np.full(n, NOWHERE)
+    first_child, n_children = np.zeros((2, n), dtype=int)
     low, high = np.full((2, n), np.nan)
-    n_children, first_id = np.zeros(n, dtype=int), 1
-    keys, branches = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=int)]
-    for ids, asked, above in decisions:
+    routes = [np.zeros((3, 0), dtype=np.int64)]
+    notes = np.zeros((n, decisions[0][-1].shape[1] if decisions else 0))
+    for ids, first_id, asked, above, noted in decisions:
+        notes[ids] = noted
         feature[ids], low[ids], high[ids] = asked.feature, asked.threshold, above
-        first_child[ids], n_children[ids] = asked.first_child + first_id, asked.n_children
-        parents = ids.repeat(asked.n_children)
-        parent[first_id : first_id + len(parents)] = parents
-        first_id += len(parents)
-        if len(asked.route_key):
-            keys.append(ids[asked.route_key // STRIDE] * STRIDE + asked.route_key % STRIDE)
-            branches.append(asked.route_branch)
-    first_child[feature == NOWHERE] = NOWHERE
-    key = np.concatenate(keys)
-    order = key.argsort(kind="stable")
-    placed, around = place_thresholds(table, threshold, feature, low, high)
+        first_child[ids], n_children[ids] = first_id + asked.first_child, asked.n_children
+        node, category = np.divmod(asked.route_key, STRIDE)
+        routes.append(np.array([ids[node], category, asked.route_branch]))
+
+    levels = [np.array([0])]
+    while len(below := fan_out(first_child[levels[-1]], n_children[levels[-1]])[1]):
+        levels.append(below)
+    order, number = np.concatenate(levels), np.empty(n, dtype=np.int64)
+    number[order] = np.arange(n)
+    feature, n_children, summary = feature[order], n_children[order], summary.pick(order)
+    node, category, branch = np.concatenate(routes, axis=1)
+    key = number[node] * STRIDE + category
+    by_key = key.argsort(kind="stable")
+    placed, around = place_thresholds(table, threshold, feature, low[order], high[order])
     return Tree(
         feature=feature,
         threshold=placed,
-        first_child=first_child,
+        first_child=np.where(n_children, 1 + n_children.cumsum() - n_children, NOWHERE),
         n_children=n_children,
-        route_key=key[order],
-        route_branch=np.concatenate(branches)[order],
-        parent=parent,
-        depth=np.repeat(depths, [len(summary.weight) for summary in summaries]),
-        weight=whole.weight.astype(float),
-        value=np.ascontiguousarray(whole.value),
-        impurity=whole.impurity,
+        route_key=key[by_key],
+        route_branch=branch[by_key],
+        parent=np.append(NOWHERE, np.arange(n).repeat(n_children)),
+        depth=np.arange(len(levels)).repeat([len(level) for level in levels]),
+        weight=summary.weight.astype(float),
+        value=np.ascontiguousarray(summary.value),
+        impurity=summary.impurity,
         around=around,
         p_value=np.full(n, np.nan),
+        notes=notes[order],
         origin=np.arange(n),
     )

@@ -66,6 +66,7 @@ class Choice(NamedTuple):
     score: np.ndarray
     best: np.ndarray
     parts: dict[str, np.ndarray]
+    notes: np.ndarray = np.zeros((1, 0))  # A row for each node, which the tree keeps.
 
 
 class Relations(NamedTuple):
@@ -85,16 +86,16 @@ class Level:
 
     def __init__(self, batch: Batch) -> None:
         self._batch, table = batch, batch.table
-        self.nodes = batch.ids
         self.n_rows = batch.summary.n_rows[:, None]
         self.n_classes = batch.target.width
-        self.is_numeric, self.n_categories = table.is_numeric, table.n_categories
+        self.is_numeric = table.is_numeric
+        self.n_categories = np.where(table.is_numeric, 0, table.n_codes - table.has_gaps)
         self.n_training_rows = len(table.values)
 
     def known_rows(self) -> np.ndarray:
         """The number of rows in which the feature is no gap."""
         table, rows = self._batch.table, self._batch.rows
-        known = np.tile(self.n_rows * 1.0, len(table.names))
+        known = np.tile(self.n_rows * 1.0, len(self.is_numeric))
         for j in table.has_gaps.nonzero()[0]:
             is_known = ~np.isnan(table.values[rows.number, j])
             known[:, j] = rows.total(times(is_known * 1.0, rows.share))
@@ -121,7 +122,7 @@ class Level:
 
         A numeric feature is cut in two; `categories` says how the others are split.
         """
-        n_nodes, n_rows = len(self.nodes), self._batch.summary.n_rows
+        n_nodes, n_rows = len(self.n_rows), self._batch.summary.n_rows
         shape = len(self.is_numeric), n_nodes
         fall, low, high, information, n_cuts = np.full((5, *shape), np.nan)
         found = []
@@ -162,7 +163,7 @@ class Level:
 
     def relations(self) -> Relations:
         """The sums from which a test of independence is made."""
-        batch, n_nodes = self._batch, len(self.nodes)
+        batch, n_nodes = self._batch, len(self.n_rows)
         mean, explained = np.empty((2, self.n_classes, len(self.is_numeric), n_nodes))
         freedom = np.empty(mean.shape[1:])
         for groups in line_up(batch):

@@ -53,6 +53,7 @@ class Tree(Questions):
     impurity: np.ndarray
     around: np.ndarray  # The training values on both sides of the threshold (nodes, 2).
     p_value: np.ndarray  # Of the split, adjusted; NaN except in conditional inference trees.
+    notes: np.ndarray  # What the algorithm noted in its `Choice`; zeros where it was not asked.
     origin: np.ndarray  # The node's number in the tree as first grown.
 
     @property

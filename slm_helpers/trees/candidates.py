@@ -63,7 +63,7 @@ class ShowsCandidates(TreeModel):
             found = np.concatenate([summary.weight, summary.value[0]])
             fitted = np.append(tree.weight[node], tree.value[node])
             if len(found) == len(fitted) and np.allclose(found, fitted):
-                return root.below(np.array([node]), rows, summary, here)
+                return root.below(np.array([node]), rows, summary, here, branch=np.array([0]))
         raise ValueError(
             "These are not the rows that the tree was grown on. Give candidates the same X and y "
             "as fit, and the same sample_weight if there was one."

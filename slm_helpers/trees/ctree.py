@@ -47,8 +47,6 @@ class CTree(TreeModel):
     def _choose(self, level: Level) -> Choice:
         """Cut the feature that is most surely related to the target, if that is sure enough."""
         statistic, freedom = independence_test(level, is_classifier(self))
-        for i, node in enumerate(level.nodes):
-            self.tests_[node] = statistic[i], freedom[i]
         n_features = statistic.shape[1]
         criterion = (1 - p_value(statistic, freedom)) ** n_features  # 1 - the adjusted p-value
 
@@ -60,7 +58,8 @@ class CTree(TreeModel):
         place = places(criterion, statistic, freedom)
         allowed = (place < TRIES) & (criterion > self.mincriterion) & np.isfinite(splits.gain)
         first_allowed = place.min(axis=1, where=allowed, initial=TRIES, keepdims=True)
-        return Choice(splits, criterion, best=allowed & (place == first_allowed), parts={})
+        best = allowed & (place == first_allowed)
+        return Choice(splits, criterion, best, parts={}, notes=np.hstack([statistic, freedom]))
 
     def _min_rows_to_split(self) -> float:
         return self.min_samples_split
@@ -70,12 +69,11 @@ class CTree(TreeModel):
         return low
 
     def _grow(self, root: Batch) -> Tree:
-        """Keep each node's tests for `node_tests`, and each split's p-value for `plot_tree`."""
-        self.tests_: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        """Grow, and give each split its p-value for `plot_tree` to show."""
         tree = super()._grow(root)
-        for node in np.flatnonzero(~tree.is_leaf):
-            p = p_value(*self.tests_[node])[tree.feature[node]]
-            tree.p_value[node] = adjusted(p, self.n_features_in_)
+        inner = np.flatnonzero(~tree.is_leaf)
+        p = p_value(*np.hsplit(tree.notes, 2))[inner, tree.feature[inner]]
+        tree.p_value[inner] = adjusted(p, self.n_features_in_)
         self.stopped_at_root_ = len(tree.parent) == 1
         return tree
 
@@ -87,8 +85,7 @@ class CTree(TreeModel):
         party's criterion is 1 minus that. A node that was not tested has statistics of 0.
         """
         self._check_node(node)
-        untested = np.zeros((2, self.n_features_in_))
-        statistic, freedom = self.tests_.get(self.tree_.origin[node], untested)
+        statistic, freedom = np.resize(self.tree_.notes[node], (2, self.n_features_in_))
         p = p_value(statistic, freedom)
         table = {"statistic": statistic, "df": freedom.astype(int), "p_value": p}
         return pd.DataFrame(table | {"adjusted_p": adjusted(p, len(p))}, self.columns_.names)

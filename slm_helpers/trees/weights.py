@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..inputs import check_number
+from ..inputs import check_number, check_same_rows
 from .model import TreeModel
 
 NEGLIGIBLE = 1e-100  # A row that weighs less than this share of the heaviest weighs nothing.
@@ -38,6 +38,7 @@ class TakesWeights(TreeModel):
     def _row_weights(self, X: Any, y: np.ndarray, sample_weight: Any) -> np.ndarray | None:
         weights = np.ones(len(y))
         if sample_weight is not None:
+            check_same_rows(X, sample_weight, "sample_weight")
             weights = _relative(_read_sample_weight(sample_weight, len(y)))
         if self.class_weight is not None:
             of_classes = _read_class_weight(self.class_weight, self.classes_.tolist(), y)
