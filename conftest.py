@@ -21,7 +21,9 @@ def pytest_configure(config):
 
 
 def pytest_ignore_collect(collection_path):
-    """Leave a learner's own notebooks and copies alone."""
+    """Leave a learner's own notebooks and copies alone, and the Chinese edition to .ci/run."""
+    if collection_path == course.CHINESE and not course.is_strict():
+        return True
     if collection_path.suffix == ".ipynb" and not course.is_course_notebook(collection_path):
         return True
     return None
@@ -36,7 +38,7 @@ def pytest_collectstart(collector):
 def pytest_itemcollected(item):
     if isinstance(item, IPyNbCell):
         # The cells of a notebook share a kernel, so they must go to the same worker.
-        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+        item.add_marker(pytest.mark.xdist_group(course.short_name(item.path)))
         item.output_timeout = 60  # nbval's 5 seconds are too few on a busy machine
 
 

@@ -10,7 +10,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from tools import course
-from tools.hygiene import broken_links, chapter_faults, output_faults
+from tools.hygiene import broken_links, chapter_faults, drawing_share, output_faults
 from tools.kernels import Runner
 from tools.refresh import refresh
 
@@ -23,7 +23,8 @@ def each(paths):
 
 
 def write(path, *sources):
-    nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
+    cells = [new_code_cell(source, metadata={"alt": "A picture."}) for source in sources]
+    nbformat.write(new_notebook(cells=cells), path)
     return path
 
 
@@ -35,6 +36,30 @@ def test_stored_outputs_are_complete_and_clean(path):
 @each(course.chapters())
 def test_chapter_cells_are_short_and_have_a_slide_type(path):
     assert list(chapter_faults(course.read(path))) == []
+
+
+@each(course.chapters())
+def test_under_a_tenth_of_the_code_in_sight_draws(path):
+    notebook = course.read(path)
+    assert drawing_share(notebook) < 0.1
+    for cell in filter(course.only_draws, notebook.cells):
+        assert cell.metadata.jupyter.source_hidden
+
+
+def test_drawing_counts_only_where_it_is_not_folded():
+    sources = ["x = 1\nplt.plot(x)", "# Draw x.\nplt.plot(x)"]
+    assert drawing_share(new_notebook(cells=list(map(new_code_cell, sources)))) == 0.5
+
+
+def test_a_bare_assert_and_maths_that_github_lacks_are_found():
+    metadata = {"slideshow": {"slide_type": ""}}
+    cells = [
+        new_code_cell("assert x, 'Change x back.'", metadata=metadata),
+        new_code_cell("assert x", metadata=metadata),
+        new_markdown_cell(r"$\operatorname{Gini}$", metadata=metadata),
+    ]
+    bare, maths = chapter_faults(new_notebook(cells=cells))
+    assert "cell 1" in bare and "GitHub" in maths
 
 
 @each(STORED + course.exercises() + PAGES)
@@ -51,6 +76,7 @@ def test_relative_links_resolve(path):
         (new_output("stream", text="read /home/ada/iris.csv"), "a local path"),
         (new_output("display_data", {"text/html": r"C:\Users\ada"}), "a local path"),
         (new_output("display_data", {"text/plain": "<Axes at 0x7f00aa11>"}), "a memory address"),
+        (new_output("display_data", {"image/png": ""}), "no `alt`"),
         (new_output("display_data", {"application/vnd.jupyter.widget-view+json": {}}), "a widget"),
     ],
 )

@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = ROOT / "notebooks"
+CHINESE = NOTEBOOKS / "zh"
 DRAWING_MARK = "# Draw "
 
 
@@ -31,6 +32,22 @@ def solutions(root: Path = ROOT) -> list[Path]:
 
 def exercises(root: Path = ROOT) -> list[Path]:
     return notebooks_in(root / "notebooks" / "exercises")
+
+
+def translation(root: Path, original: Path, language: str) -> Path:
+    """Where a translation would be: README.zh.md, docs/zh/NAME or notebooks/zh/NAME."""
+    if language == "en":
+        return original
+    top, *rest = original.relative_to(root).parts
+    if rest:
+        return root.joinpath(top, language, *rest)
+    return original.with_suffix(f".{language}{original.suffix}")
+
+
+def short_name(path: Path) -> str:
+    """A notebook's name within the course, such as zh/solutions/07_pruning.ipynb."""
+    top = NOTEBOOKS if path.is_relative_to(NOTEBOOKS) else path.parents[1]
+    return path.relative_to(top).as_posix()
 
 
 def read(path: Path) -> NotebookNode:

@@ -15,8 +15,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode, v4
 
-from slm_helpers.language import _
+from slm_helpers.language import _, set_language
 from tools import course
+from tools.translate.places import twin
 
 # In Markdown a marker sits in an HTML comment, or it would be shown as a heading.
 SOLUTION = re.compile(
@@ -58,12 +59,22 @@ def without_answers(solutions: Path) -> NotebookNode:
                 f"{solutions.name}: pair each line '### BEGIN SOLUTION' with a line "
                 f"'### END SOLUTION' in this cell:\n{cell.source}"
             )
-    cells[0].source = cells[0].source.replace(_("# Solutions"), _("# Exercises"), 1)
+    title = f"# Solutions|{_('# Solutions')}"  # which may not be translated yet
+    cells[0].source = re.sub(title, _("# Exercises"), cells[0].source, count=1)
     cells.insert(1, v4.new_markdown_cell(instructions(solutions.name), id="how-to"))
     exercises = v4.new_notebook(cells=cells, metadata={"kernelspec": notebook.metadata.kernelspec})
     exercises.metadata.language_info = {"name": "python"}
     exercises.metadata.fingerprint = fingerprint(exercises)
     return exercises
+
+
+def in_own_language(solutions: Path) -> NotebookNode:
+    """`without_answers`, with instructions in the language of the notebook's edition."""
+    set_language("zh" if solutions.is_relative_to(course.CHINESE) else "en")
+    try:
+        return without_answers(solutions)
+    finally:
+        set_language("en")
 
 
 def _checked_names(sources: list[str]) -> set[str]:
@@ -114,18 +125,22 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("solutions", nargs="*", type=Path, help="default: all solutions notebooks")
     status = 0
-    for path in parser.parse_args(arguments).solutions or course.solutions():
-        if not path.is_file() or path.resolve().parent.name != "solutions":
+    chosen = [path.resolve() for path in parser.parse_args(arguments).solutions]
+    chosen = chosen or course.solutions()
+    twins = filter(Path.exists, (twin(course.ROOT, path) for path in chosen))
+    for path in dict.fromkeys([*chosen, *twins]):
+        if not path.is_file() or path.parent.name != "solutions":
             parser.error(f"{path} is not a notebook in the folder `solutions`.")
         target = exercises_path(path)
+        name = course.short_name(target)
         if target.exists() and is_edited(course.read(target)):
-            print(f"Kept exercises/{path.name}: it has been edited. Rename it to get a fresh copy.")
+            print(f"Kept {name}: it has been edited. Rename it to get a fresh copy.")
             status = 1
             continue
-        text = nbformat.writes(without_answers(path)) + "\n"
+        text = nbformat.writes(in_own_language(path)) + "\n"
         target.parent.mkdir(exist_ok=True)
         target.write_text(text, encoding="utf-8", newline="\n")
-        print(f"Wrote exercises/{path.name}")
+        print(f"Wrote {name}")
     return status
 
 

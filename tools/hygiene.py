@@ -1,10 +1,12 @@
 """Faults in a stored notebook that nbval lets through."""
 
+import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
 from tools.course import markdown, only_draws, saved_by_jupyter
@@ -19,6 +21,7 @@ UNWANTED_TEXT = {
     r"|site-packages",
     "a memory address": r" at 0x[0-9a-fA-F]{6}",
 }
+DRAWS = re.compile(r"\b(plt|ax|axes|fig|figure)[.\[]\w|\b(plot_\w+|draw_\w+|explore)\(")
 CODE_OR_MATHS = re.compile(r"```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]+\$", re.DOTALL)
 
 
@@ -46,6 +49,8 @@ def output_faults(notebook: NotebookNode) -> Iterator[str]:
                 yield f"{name} shows an error or stderr"
             if "application/vnd.jupyter.widget-view+json" in data:
                 yield f"{name} shows a widget, which is blank without a kernel"
+            if "image/png" in data and not cell.metadata.get("alt"):
+                yield f"{name} shows a figure, but has no `alt` in its metadata"
             texts = [output.get("text", ""), *(data[k] for k in data if k.startswith("text/"))]
             for what, pattern in UNWANTED_TEXT.items():
                 if re.search(pattern, "\n".join(texts)):
@@ -53,13 +58,29 @@ def output_faults(notebook: NotebookNode) -> Iterator[str]:
 
 
 def chapter_faults(notebook: NotebookNode) -> Iterator[str]:
-    """Cells that have no place in the deck, or are too long to take in."""
+    """Cells that have no place in the deck, are too long to take in, or would baffle a reader."""
     for number, cell in enumerate(notebook.cells):
         if cell.metadata.get("slideshow", {}).get("slide_type") not in SLIDE_TYPES:
             yield f"{_name(number, cell)} has no slideshow.slide_type out of {SLIDE_TYPES}"
         limit = MAX_DRAWING_LINES if only_draws(cell) else MAX_CELL_LINES
         if cell.cell_type == "code" and len(cell.source.splitlines()) > limit:
             yield f"{_name(number, cell)} has more than {limit} lines"
+        if r"\operatorname" in cell.source:
+            yield rf"{_name(number, cell)} uses \operatorname, which GitHub lacks: use \mathrm"
+        if cell.cell_type == "code" and _has_bare_assert(cell.source):
+            yield f"{_name(number, cell)} has an assert that does not say what to do if it fails"
+
+
+def _has_bare_assert(source: str) -> bool:
+    nodes = ast.walk(ast.parse(TransformerManager().transform_cell(source)))
+    return any(isinstance(node, ast.Assert) and node.msg is None for node in nodes)
+
+
+def drawing_share(notebook: NotebookNode) -> float:
+    """The share of the lines of code in sight that draw."""
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code" and not only_draws(cell)]
+    lines = [line for cell in cells for line in cell.source.splitlines() if line.strip()]
+    return sum(bool(DRAWS.search(line)) for line in lines) / len(lines)
 
 
 def anchor(heading: str) -> str:

@@ -1,6 +1,7 @@
 """Run notebooks and store their outputs: python -m tools.refresh [notebook ...]
 
-With no arguments, does every chapter and solution, then generates the exercises.
+Each notebook's Chinese twin is made and run too. With no arguments, does every chapter and
+solution, then generates the exercises.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from nbformat import NotebookNode
 from tools import course, exercises
 from tools.hygiene import chapter_faults, output_faults
 from tools.kernels import Runner
+from tools.translate import edition, places
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -73,6 +75,16 @@ def refresh(path: Path) -> list[str]:
     return faults
 
 
+def refresh_all(paths: list[Path]) -> bool:
+    """Refresh notebooks, two at a time, and print their faults. Return whether there were any."""
+    failed = False
+    with ProcessPoolExecutor(max_workers=2) as pool:
+        for path, faults in zip(paths, pool.map(refresh, paths), strict=True):
+            print(f"{course.short_name(path)}:", "\n  ".join(["", *faults]) or "stored")
+            failed = failed or bool(faults)
+    return failed
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path)
@@ -80,15 +92,18 @@ def main() -> int:
     for path in chosen:
         if path.suffix != ".ipynb" or not path.is_file():
             parser.error(f"there is no notebook {path}")
-        if path.parent == course.NOTEBOOKS / "exercises":
+        if path.parent.name == "exercises":
             parser.error("exercises are stored without outputs: run python -m tools.exercises")
 
     paths = chosen or course.chapters() + course.solutions()
-    failed = False
-    with ProcessPoolExecutor(max_workers=2) as pool:
-        for path, faults in zip(paths, pool.map(refresh, paths), strict=True):
-            print(f"{path.parent.name}/{path.name}:", "\n  ".join(["", *faults]) or "stored")
-            failed = failed or bool(faults)
+    if refresh_all(paths):
+        return 1
+    english = [path for path in paths if path in places.sources(course.ROOT)]
+    if not course.CHINESE.exists():  # TEMPORARY
+        return 0 if chosen else exercises.main([])
+    for path in english:
+        edition.write_twin(course.ROOT, path)
+    failed = refresh_all([places.twin(course.ROOT, path) for path in english])
     if not chosen:
         failed = bool(exercises.main([])) or failed
     return int(failed)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from pandas.api.types import is_string_dtype
 
-from ..inputs import check_number, encode_categories, learn_columns
+from ..inputs import check_number, check_same_rows, encode_categories, learn_columns
 from ..language import _
 from .fonts import LITERAL
 from .style import INK, PALETTE, add_legend, class_colors, get_axes, shorten, tint
@@ -82,6 +82,7 @@ def plot_confusion(y_true: Any, y_pred: Any, *, ax: Axes | None = None) -> Axes:
 
     >>> ax = plot_confusion(["yes", "yes", "no"], ["yes", "no", "no"])
     """
+    check_same_rows(y_true, y_pred, "y_pred", "y_true")
     true = _read_labels(y_true, "y_true", len(y_true))
     predicted = _read_labels(y_pred, "y_pred", len(true))
     if is_string_dtype(true) != is_string_dtype(predicted) and set(true).isdisjoint(predicted):
@@ -142,6 +143,7 @@ def _scatter(
 
 
 def _read_points(X: Any, y: Any) -> tuple[list[str], np.ndarray, pd.Series]:
+    check_same_rows(X, y, "y")
     columns, points = learn_columns(X)
     if len(columns.names) != 2 or not columns.is_numeric.all():
         raise ValueError(

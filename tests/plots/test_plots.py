@@ -221,3 +221,11 @@ def test_bad_input_is_explained_and_leaves_no_figure(draw, message):
     with pytest.raises(ValueError, match=message):
         draw()
     assert not plt.get_fignums()
+
+
+def test_rows_in_another_order_are_refused():
+    table = pd.DataFrame({"a": [1, 2, 3], "b": [3, 1, 2], "label": list("xyy")})
+    with pytest.raises(ValueError, match="another order"):
+        plot_classes(table[["a", "b"]], table["label"][::-1])
+    with pytest.raises(ValueError, match="another order"):
+        plot_confusion(table["label"], table["label"][::-1])

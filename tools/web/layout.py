@@ -12,21 +12,12 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from tools import course
+from tools.course import translation
 from tools.hygiene import anchor
 
 # For each language: its tag in HTML, and its own name.
 TAGS = {"en": "en-GB", "zh": "zh-CN"}
 NAMES = {"en": "English", "zh": "中文"}
-
-
-def translation(root: Path, original: Path, language: str) -> Path:
-    """Where a translation would be: README.zh.md, docs/zh/NAME or notebooks/zh/NAME."""
-    if language == "en":
-        return original
-    top, *rest = original.relative_to(root).parts
-    if rest:
-        return root.joinpath(top, language, *rest)
-    return original.with_suffix(f".{language}{original.suffix}")
 
 
 def languages(root: Path) -> list[str]:

@@ -1,0 +1,1 @@
+"""The Chinese edition, made from the English one and gettext catalogues."""
