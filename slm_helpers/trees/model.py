@@ -26,6 +26,7 @@ class TreeModel(Model):
 
     max_depth: int | None
     alpha: float
+    _dates: tuple[str, ...] = ()
 
     def fit(self, X: Any, y: Any) -> Self:
         """Grow the tree on the table `X` (rows, columns) and the target `y` of each row.
@@ -115,6 +116,17 @@ class TreeModel(Model):
             cut[node] = True
         return self._with_tree(self.tree_.collapse(cut))
 
+    def with_dates(self, names: Iterable[str]) -> Self:
+        """A copy that prints and draws the columns `names`, days since 1970, as dates.
+
+        >>> from slm_helpers import CARTClassifier
+        >>> CARTClassifier().fit([[0], [2]], ["old", "new"]).with_dates(["x0"]).branch_label(1)
+        '≤ 1970-01-02'
+        """
+        twin = copy(self)
+        twin._dates = tuple(names)
+        return twin
+
     def pruning_path(self) -> pd.DataFrame:
         """The weakest-link sequence, with a row for each subtree that `prune` can give.
 
@@ -201,7 +213,7 @@ class TreeModel(Model):
 
     @property
     def _narrator(self) -> Narrator:
-        return Narrator(self._tree, self.columns_, getattr(self, "classes_", None))
+        return Narrator(self._tree, self.columns_, getattr(self, "classes_", None), self._dates)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "tree_")

@@ -1,6 +1,7 @@
 """A tree in words: its branches, its if-then rules, and the path of one row."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from ..inputs import UNSEEN, Columns
 from ..language import _
 
 MAX_CATEGORIES = 20  # Named in one condition, unless all are asked for.
+SECONDS_IN_A_DAY = 86_400
 MAX_STEPS = 60  # Lines in the path of one row.
 LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # All that splitlines knows.
 
@@ -34,6 +36,7 @@ class Narrator:
     tree: Tree
     columns: Columns
     classes: np.ndarray | None
+    dates: Collection[str] = ()  # The columns that count days since 1970.
 
     def branch(self, node: int) -> str:
         """The answer that leads into `node`, such as "≤ 2.45" or "red, blue"."""
@@ -93,8 +96,9 @@ class Narrator:
         if self.classes is not None:
             return str(self.classes[value.argmax()])
         # Means that lie close together, far from 0, need more digits to be told apart.
-        digits = min(15, 6 + int(np.log10(max(1, abs(value[0]) / self._spread))))
-        return f"{value[0]:.{digits}g}"
+        digits = 6 + int(np.log10(max(1, abs(value[0]) / self._spread)))
+        whole_digits = len(str(int(abs(value[0]))))
+        return f"{value[0]:.{min(15, max(digits, whole_digits))}g}"
 
     @cached_property
     def _spread(self) -> float:
@@ -107,8 +111,10 @@ class Narrator:
             return _("{name} is a gap, so the row goes down every branch").format(name=name)
         if categories is None:
             shown = repr(float(x)).removesuffix(".0")
-            side, threshold = self.branch(child).replace("≤", "<=").split()
-            if (x <= float(threshold)) != (side == "<="):  # x lies within the digits left off.
+            side, threshold = self.branch(child).replace("≤", "<=").split(maxsplit=1)
+            if name in self.dates:
+                shown = _date(x)
+            elif (x <= float(threshold)) != (side == "<="):  # x lies within the digits left off.
                 threshold = repr(float(self.tree.threshold[node]))
             answer = _("{name} = {value}, which is {side} {threshold}")
             return answer.format(name=name, value=shown, side=side, threshold=threshold)
@@ -152,7 +158,10 @@ class Narrator:
         return int(tree.feature[parent]), bool(is_low)
 
     def _threshold(self, node: int) -> str:
-        return short_threshold(self.tree.threshold[node], *self.tree.around[node])
+        threshold, (low, high) = self.tree.threshold[node], self.tree.around[node]
+        if self.columns.names[self.tree.feature[node]] in self.dates:
+            return _date(threshold // 1 if threshold // 1 >= low else threshold)
+        return short_threshold(threshold, low, high)
 
     def _categories(self, node: int) -> list[str]:
         tree, parent = self.tree, self.tree.parent[node]
@@ -180,6 +189,11 @@ def listed(names: list[str], separator: str = ", ") -> str:
         rest = _("... and {n:,} more").format(n=len(names) - MAX_CATEGORIES)
         names = [*names[:MAX_CATEGORIES], rest]
     return separator.join(names)
+
+
+def _date(days: float) -> str:
+    moment = np.datetime64(round(days * SECONDS_IN_A_DAY), "s")
+    return str(moment).removesuffix("T00:00:00").replace("T", " ")
 
 
 def _count(weight: float) -> str:
