@@ -74,27 +74,25 @@ def as_points(values: Any, name: str) -> np.ndarray:
 
 @np.errstate(over="ignore", under="ignore")
 def measure(x: np.ndarray, y: np.ndarray, p: float) -> np.ndarray:
-    """`minkowski` without its checks. A pair gets the same bits in whatever array it comes."""
+    """`minkowski` without its checks."""
     differences = np.subtract(x, y, order="C")
-    gaps = np.abs(differences, out=differences).reshape(-1, differences.shape[-1])
     if p == np.inf:
-        return differences.max(axis=-1)
-    if p not in (1, 2):
-        gaps.sort()  # Powers get rounded, so the order of the coordinates would change their sum.
+        return np.abs(differences).max(axis=-1)
+    gaps = differences.reshape(-1, differences.shape[-1])
+    if p != 2:  # Unless sorted, the order of the coordinates would change how their sum is rounded.
+        gaps = np.sort(np.abs(gaps))
     # The plain formula is exact on whole numbers, which keeps (3, 4) level with (5, 0).
-    sums = (gaps**p).sum(axis=1)
+    sums = np.einsum("ij,ij->i", gaps, gaps) if p == 2 else (gaps**p).sum(axis=1)
     distances = _root(sums, p)
     risky = (sums < 1 / EXACT) | (sums > EXACT) | (p < 0.01)
     if risky.any():
-        distances[risky] = _rescaled(np.sort(gaps[risky]), p)
+        distances[risky] = _rescaled(np.sort(np.abs(gaps[risky])), p)
     return distances.reshape(differences.shape[:-1])
 
 
 def _rescaled(gaps: np.ndarray, p: float) -> np.ndarray:
     """In units of its largest gap, a sum of powers can neither overflow nor vanish."""
     unit = gaps[:, -1].clip(np.finfo(float).smallest_subnormal, np.finfo(float).max)
-    if p in (1, 2):
-        unit = np.ldexp(0.5, np.frexp(unit)[1])  # Dividing by a power of two rounds nothing.
     return unit * _root(((gaps / unit[:, None]) ** p).sum(axis=1), p)
 
 

@@ -1,15 +1,14 @@
 """The k nearest neighbours (algorithm 3.1): find the k nearest training rows, and let them vote.
 
-Every training row holds a ballot. For a classifier, that is a 1 for the row's class and a 0 for
-each other class. For a regressor, it is the row's target. Both predict from the mean ballot of
-the neighbours. Only finding the neighbours quickly is left to `engine/neighbours.py`.
+A row votes by putting an amount in a box. A classifier has a box for each class, and a row puts 1
+in the box of its class. A regressor has a single box, and a row puts in its target. Either way,
+the prediction comes from the neighbours' mean vote. Finding them quickly is left to `Search`.
 """
 
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from .distances import check_p
 from .engine.neighbours import Places, Search
@@ -26,14 +25,11 @@ from .inputs import (
 )
 
 
-def mean_ballots(places: Places, weights: str, ks: list[int]) -> np.ndarray:
-    """The neighbours' mean ballot for each k of `ks`, of shape (len(ks), queries, ballot).
+def mean_votes(places: Places, weights: str, ks: list[int]) -> np.ndarray:
+    """The neighbours' mean vote for each k of `ks`, of shape (len(ks), queries, boxes).
 
-    Around a query there is a first place, a second place, and so on; axis 0 runs over them.
+    Around each query there is a first place, a second place, and so on. Axis 0 runs over them.
     """
-    # If t rows tie for a place, each gets 1/t of it. So t rows that share m places vote m/t each.
-    ballots = places.ballots / places.n_tied
-
     weight = np.ones_like(places.distance)
     if weights == "distance":
         # nearest / distance is in proportion to 1 / distance. If the nearest row is at distance 0,
@@ -41,11 +37,15 @@ def mean_ballots(places: Places, weights: str, ks: list[int]) -> np.ndarray:
         nearest = places.distance[0]
         np.divide(nearest, places.distance, out=weight, where=places.distance > 0)
 
-    # Running totals over the places give the vote for k = 1, 2, 3, ... all at once.
-    votes = np.cumsum(weight * ballots, axis=0)
-    total_weight = np.cumsum(weight, axis=0)
+    # If t rows tie for a place, each gets 1/t of it. So t rows that share m places vote m/t each.
+    votes = places.votes * (weight / places.n_tied)
+
+    # Running totals over the places give the result for k = 1, 2, 3, ... all at once.
+    for place in range(1, len(votes)):
+        votes[place] += votes[place - 1]
+        weight[place] += weight[place - 1]
     last_places = [k - 1 for k in ks]
-    return votes[last_places] / total_weight[last_places]
+    return votes[last_places] / weight[last_places]
 
 
 class KNN(Model):
@@ -64,7 +64,8 @@ class KNN(Model):
         values, target = self._read_training(X, y)
         points = learn_points(values, self.columns_, type(self).__name__)
         self._check_parameters(self.n_neighbors, len(points))
-        self.search_ = Search(points, self._ballots(target))
+        boxes, amounts = self._ballots(target)
+        self.search_ = Search(points, boxes, amounts)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -100,17 +101,17 @@ class KNN(Model):
         return (distances, rows) if return_distance else rows
 
     def _vote(self, queries: np.ndarray, ks: list[int]) -> Iterator[np.ndarray]:
-        """The mean ballots, for one block of queries at a time, so that they fit in memory."""
+        """The mean votes, for one block of queries at a time, so that they fit in memory."""
         self._check_parameters(max(ks), self.search_.n_rows)
         for places in self.search_.places(queries, int(max(ks)), self.p):
-            yield mean_ballots(places, self.weights, ks)
+            yield mean_votes(places, self.weights, ks)
 
-    def _ballots(self, target: np.ndarray) -> Any:
-        """A table with each training row's ballot."""
+    def _ballots(self, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The box in which each training row votes, and the amount that it puts there."""
         raise NotImplementedError
 
     def _decide(self, means: np.ndarray) -> np.ndarray:
-        """From mean ballots, which lie along the last axis, to predictions."""
+        """From mean votes, which lie along the last axis, to predictions."""
         raise NotImplementedError
 
     def _read_queries(self, X: Any) -> np.ndarray:
@@ -146,10 +147,8 @@ class KNNClassifier(Classifier, KNN):
         votes = np.vstack([settle_ties(means[0]) for means in blocks])
         return votes / votes.sum(axis=1, keepdims=True)
 
-    def _ballots(self, target: np.ndarray) -> Any:
-        rows = np.arange(len(target))
-        ones = np.ones(len(target))
-        return csr_array((ones, (rows, target)))  # A sparse table stores only the 1s.
+    def _ballots(self, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return target, np.ones(len(target))
 
     def _decide(self, means: np.ndarray) -> np.ndarray:
         return self.classes_[settle_ties(means).argmax(axis=-1)]
@@ -164,8 +163,8 @@ class KNNRegressor(Regressor, KNN):
     array([15.])
     """
 
-    def _ballots(self, target: np.ndarray) -> Any:
-        return target.reshape(-1, 1)
+    def _ballots(self, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.zeros(len(target), dtype=int), target
 
     def _decide(self, means: np.ndarray) -> np.ndarray:
         return means[..., 0]

@@ -127,6 +127,29 @@ def test_every_search_path_equals_brute_force(kind, n_columns, p):
         np.testing.assert_allclose(model.predict(queries), shared_votes(expected, k) @ y / k)
 
 
+@pytest.mark.parametrize("kind", AWKWARD)
+@pytest.mark.parametrize(
+    ("screen", "p"),
+    [(screens.TreeScreen, p) for p in (0.5, 1, 2, 3, 4, np.inf)]
+    + [(screens.ScanScreen, p) for p in (1, 3, np.inf)]
+    + [(screens.ProductScreen, 2)],
+)
+def test_no_screen_leaves_out_a_neighbour(kind, screen, p):
+    X, queries = awkward(kind, 6)
+    distances = minkowski(queries[:, None], X, p)
+    missing = distances <= np.sort(distances)[:, [4]] * (1 + 1e-9)
+    for found in screen(X, p).candidates(queries, 5):
+        missing[found.queries[found.owners], found.rows] = False
+    assert not missing.any()
+
+
+@pytest.mark.parametrize("n_columns", [2, 20])
+def test_many_tiny_steps_add_up_to_a_real_one(n_columns):
+    X = np.outer(1 + 6e-10 * np.arange(100), np.ones(n_columns))
+    model = KNNRegressor(3).fit(X, np.arange(100))
+    assert model.predict(np.zeros((1, n_columns))) == pytest.approx((0 + 1 + 2.5) / 3)
+
+
 @pytest.mark.parametrize("kind", ["tenths", "mostly zeros", "few distinct rows"])
 @pytest.mark.parametrize("n_columns", [3, 12])
 def test_a_shared_vote_is_weighted_by_distance(kind, n_columns):

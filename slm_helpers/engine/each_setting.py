@@ -22,7 +22,7 @@ def knn_at_each_k(knn: Any, X: Any, ks: list[int]) -> Iterator[Any]:
             return [vote[None]]
         return knn._vote(queries, asked)
 
-    for part in slices(len(ks), MAX_VOTES_HELD // (len(known) * knn.search_.ballots.shape[1])):
+    for part in slices(len(ks), MAX_VOTES_HELD // (len(known) * knn.search_.n_boxes)):
         votes = np.concatenate(list(knn._vote(known, ks[part])), axis=1)
         for k, vote in zip(ks[part], votes, strict=True):
             twin = copy(knn)

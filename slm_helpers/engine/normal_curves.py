@@ -58,19 +58,27 @@ class NormalCurves:
     def _log_peaks(self) -> np.ndarray:
         return -np.log(self.sd) - np.log(2 * np.pi) / 2
 
-    @np.errstate(over="ignore")
+    @np.errstate(all="ignore")
     def _sums(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each class and row, the sums of the curves' log peaks and of z²."""
-        peaks, squares = np.zeros((2, len(self.sd), len(x)))
-        log_peaks = np.nan_to_num(self._log_peaks())
+        # As (x - m)² = x² - 2mx + m², matrix products serve all classes at once. That is accurate
+        # where a mean m lies within a few deviations of the origin; other curves go one by one.
+        origin = self.middle.mean(axis=0)
+        mean = self.middle - origin + self.shift
+        easy = (abs(mean) < 10 * self.sd) & (self.sd > 1e-40)
+        hard = ~easy & ~np.isnan(self.sd)
+        weight, mean = np.where(easy, self.sd**-2.0, 0), np.where(easy, mean, 0)
+        constants = np.stack([np.nan_to_num(self._log_peaks()), weight * mean**2])
+        peaks, squares = sums = np.empty((2, len(self.sd), len(x)))
         for part in slices(len(x), CACHE // 4 // max(x.shape[1], 1)):
-            block = np.asfortranarray(x[part])
-            skipped = np.isnan(block) | np.isnan(self.sd[0])
-            peaks[:, part] = log_peaks @ ~skipped.T
-            for c in range(len(self.sd)):
-                z = self._z(block, c)
-                np.copyto(z, 0, where=skipped)
-                squares[c, part] = np.einsum("ij,ij->i", z, z)
+            moved = x[part] - origin
+            gaps = np.isnan(moved)
+            moved[gaps] = 0
+            sums[..., part] = constants @ ~gaps.T if gaps.any() else constants.sum(2, keepdims=True)
+            squares[:, part] += weight @ (moved**2).T - 2 * weight * mean @ moved.T
+            for c in np.flatnonzero(hard.any(axis=1)):
+                z = self._z(x[part, hard[c]], (c, hard[c]))
+                squares[c, part] += np.fmax(z**2, 0).sum(axis=1)  # fmax turns a gap into 0.
         return peaks, squares
 
     def _duels(self, x: np.ndarray, peaks: np.ndarray) -> np.ndarray:
@@ -107,10 +115,10 @@ def _moments(values: np.ndarray) -> np.ndarray:
     middle, reach = (low + high) / 2, np.where(low < high, high - low, 1)
     x -= middle[:, None]
     x /= reach[:, None]  # Otherwise the squares of a class of tiny p-values would vanish.
-    gaps = np.isnan(x)
-    n_known = len(values) - np.count_nonzero(gaps, axis=1)
-    x[gaps] = 0
+    gaps = np.flatnonzero(np.isnan(x))
+    n_known = len(values) - np.bincount(gaps // len(values), minlength=len(x))
+    x.put(gaps, 0)
     mean = x.sum(axis=1) / n_known
     x -= mean[:, None]
-    x[gaps] = 0
+    x.put(gaps, 0)
     return np.array([middle, mean * reach, np.sqrt(np.vecdot(x, x) / n_known) * reach])

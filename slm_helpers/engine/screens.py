@@ -13,6 +13,7 @@ from ..distances import TIE
 
 BLOCK = 2**20  # About the most numbers that one step of work holds in an array.
 CACHE = 2**18  # About as many numbers as stay in the processor's cache.
+MAX_GROUP = 128
 
 
 class Candidates(NamedTuple):
@@ -64,53 +65,90 @@ class TreeScreen:
 
 
 class ScanScreen:
-    """In many dimensions, score every row. float32 is twice as fast as float64."""
+    """In many dimensions, score every row, but remember only the best score of each group of rows.
+
+    The few groups that may hold a neighbour are then scored again, row by row.
+    """
+
+    block = 32
 
     def __init__(self, points: np.ndarray, p: float, dtype: Any = np.float32) -> None:
         self.points, self.true_p, self.dtype = points, p, dtype
         self.p, self.stretch = _stand_in(p, 10, points.shape[1])
         self.error = 2 * (points.shape[1] + 8) * float(np.finfo(dtype).eps)
         self.underflow = (float(np.finfo(dtype).tiny) / self.error) ** (1 / min(self.p, 10))
-        self.block = max(2 * BLOCK // len(points), points.shape[1], 8)
         # Rounding grows with the distance from 0, so move a typical row there.
         sample = points[:: 1 + len(points) // 100]
         self.centre = np.sort(sample, axis=0)[len(sample) // 2]
-        self.unit = points.max() - points.min() or 1.0
-        self.table = self._arrange(points)
+        self.unit = max(points.max() - points.min(), 1e-300)
+        # Rows at infinity fill the last group.
+        width = self._arrange(points[:1]).size
+        self.table = np.zeros((len(points) + -len(points) % MAX_GROUP, width), dtype)
+        self.table[len(points) :, -1] = np.inf
+        for part in slices(len(points), CACHE // 8 // width):
+            self.table[: len(points)][part] = self._arrange(self._move(points[part]))
         self.finer: ScanScreen | None = None
 
     def candidates(self, queries: np.ndarray, k: int) -> Iterator[Candidates]:
         """Keep the rows whose score is not clearly above the k-th lowest."""
-        with np.errstate(all="ignore"):
-            moved = (queries - self.centre) / self.unit
-            scores = self._scores(moved)
-            limit = self._limit(_kth_lowest_or_more(scores, k), moved)
-            far = scores > limit.astype(self.dtype)[:, None]  # After an overflow, none is far.
-        n_near = far.size - np.count_nonzero(far)
-        if self.dtype == np.float32 and n_near > len(queries) * (4 * k + len(self.points) / 8):
+        n_rows, width = self.table.shape
+        # This size balances choosing among the groups against searching inside them.
+        size = np.sqrt(6 * len(self.points) / k / (width + 8)).clip(1, MAX_GROUP)
+        groups = self.table.reshape(-1, 2 ** int(np.log2(size)), width)
+        asked, limit, near = self._near_groups(groups, queries, k)
+        n_near = np.count_nonzero(near)
+        if self.dtype == np.float32 and n_near > len(queries) * (4 * k + len(groups) / 2):
             # float32 cannot tell rows apart in tight clusters that lie far from each other.
             self.finer = self.finer or type(self)(self.points, self.true_p, np.float64)
             yield from self.finer.candidates(queries, k)
             return
-        near = np.logical_not(far, out=far)
-        for part in slices(len(queries), len(queries) * BLOCK // (n_near * queries.shape[1])):
-            owners, rows = np.divmod(np.flatnonzero(near[part]), len(self.points))
-            yield Candidates(np.arange(len(queries))[part], owners, rows)
+        for part in slices(len(queries), len(queries) * BLOCK // (n_near * groups[0].size)):
+            owners, rows = np.divmod(np.flatnonzero(near[part]), len(groups))
+            if len(groups) < n_rows:
+                with np.errstate(all="ignore"):
+                    scores = self._score(groups.take(rows, axis=0), asked[part][owners, :, None])
+                pairs, members = np.nonzero(~(scores[..., 0] > limit[part][owners]))
+                owners, rows = owners[pairs], rows[pairs] * groups.shape[1] + members
+            real = rows < len(self.points)
+            yield Candidates(np.arange(len(queries))[part], owners[real], rows[real])
+
+    @np.errstate(all="ignore")
+    def _near_groups(self, groups: np.ndarray, queries: np.ndarray, k: int) -> tuple:
+        """The queries as `_score` takes them, their limits, and which groups are within those."""
+        moved, (_, size, width) = self._move(queries), groups.shape
+        asked = self._ask(moved).astype(self.dtype)
+        minima = np.empty((len(groups), len(queries)), self.dtype)
+        for part in slices(len(groups), CACHE // size // max(len(queries), 32)):
+            # Every group's first row, then every second row: minima then run over long stretches.
+            scores = self._score(groups[part].swapaxes(0, 1).reshape(-1, width), asked.T)
+            minima[part] = scores.reshape(size, -1, len(queries)).min(axis=0)
+        # The k-th lowest among the minima of larger groups is nearly as low, and quicker to find.
+        n_merged = max(1, len(groups) // (16 * k))
+        merged = minima[: len(groups) // n_merged * n_merged].reshape(n_merged, -1, len(queries))
+        kth = np.partition(merged.min(axis=0).T.copy(), k - 1)[:, k - 1]
+        limit = self._limit(kth.astype(float), moved).astype(self.dtype)
+        return asked, limit[:, None], ~(minima > limit).T  # After an overflow, all are near.
+
+    def _move(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.centre) * (1 / self.unit)
 
     def _arrange(self, points: np.ndarray) -> np.ndarray:
-        return ((points - self.centre) / self.unit).T.astype(self.dtype, order="C")
+        return points
 
-    def _scores(self, queries: np.ndarray) -> np.ndarray:
-        """The sums of |x - q| ** p, as (queries, rows)."""
+    def _ask(self, queries: np.ndarray) -> np.ndarray:
+        return queries
+
+    def _score(self, table: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        """Like `table @ asked`, with |x - q| ** p in place of each product."""
         combine: Any = np.maximum if self.p == np.inf else np.add
-        scores = np.zeros((len(queries), len(self.points)), self.dtype)
-        for part in slices(len(queries), CACHE // 4 // len(self.points)):
-            total, gaps = scores[part], np.empty_like(scores[part])
-            for column, asked in zip(self.table, queries[part].T.astype(self.dtype), strict=True):
-                np.abs(np.subtract(column, asked[:, None], out=gaps), out=gaps)
-                if 1 < self.p < np.inf:
-                    gaps **= self.p
-                combine(total, gaps, out=total)
+        table = np.asfortranarray(table)  # NumPy is quickest along long, unbroken columns.
+        scores = np.zeros((*table.shape[:-1], asked.shape[-1]), self.dtype, order="F")
+        gaps = np.empty_like(scores)
+        for j in range(table.shape[-1]):
+            np.abs(np.subtract(table[..., j, None], asked[..., j, None, :], out=gaps), out=gaps)
+            if 1 < self.p < np.inf:
+                gaps **= self.p
+            combine(scores, gaps, out=scores)
         return scores
 
     def _limit(self, kth: np.ndarray, queries: np.ndarray) -> np.ndarray:
@@ -127,16 +165,16 @@ class ProductScreen(ScanScreen):
     A score leaves out |q|². Its rounding error is below `error` * (|x|² + |q|²).
     """
 
-    def _arrange(self, points: np.ndarray) -> np.ndarray:
-        table = np.empty((len(points), points.shape[1] + 1), self.dtype)
-        for part in slices(len(points), CACHE // 8 // points.shape[1]):
-            moved = (points[part] - self.centre) / self.unit
-            table[part, :-1], table[part, -1] = moved, np.vecdot(moved, moved)
-        return table
+    block = 512
 
-    def _scores(self, queries: np.ndarray) -> np.ndarray:
-        asked = np.column_stack([-2 * queries, np.ones(len(queries))])
-        return asked.astype(self.dtype) @ self.table.T
+    def _arrange(self, points: np.ndarray) -> np.ndarray:
+        return np.column_stack([points, np.einsum("ij,ij->i", points, points)])
+
+    def _ask(self, queries: np.ndarray) -> np.ndarray:
+        return np.column_stack([-2 * queries, np.ones(len(queries))])
+
+    def _score(self, table: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        return table @ asked
 
     def _limit(self, kth: np.ndarray, queries: np.ndarray) -> np.ndarray:
         squares = np.vecdot(queries, queries)
@@ -144,11 +182,3 @@ class ProductScreen(ScanScreen):
         # Near the query, |x|² is at most 2 |q|² + 2 radius². Both scores may be off.
         slack = 2 * self.error * (3 * squares + 2 * radius_squared) + self.underflow**2
         return radius_squared + slack - squares
-
-
-def _kth_lowest_or_more(scores: np.ndarray, k: int) -> np.ndarray:
-    """The k-th lowest among the minima of many groups of rows: nearly as low, and far quicker."""
-    n_groups = min(max(16 * k, 512), scores.shape[1])
-    whole = scores.shape[1] // n_groups * n_groups
-    minima = scores[:, :whole].reshape(len(scores), -1, n_groups).min(axis=1)
-    return np.partition(minima, k - 1)[:, k - 1].astype(float)
