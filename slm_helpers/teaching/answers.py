@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..language import _
 
-SECONDS_FOR_A_CALL = 5
+SECONDS_FOR_A_CALL = 3
 NEARLY = 0.005  # A wrong number this close to the right one has probably been rounded.
 
 

@@ -205,7 +205,7 @@ class Checks:
                 expected = wanted(rules[0], i)
                 rules = [rule for rule in rules if same(got, wanted(rule, i), tolerance)]
                 if not rules:
-                    first_time = _("Work this input out by hand. The next check shows its result.")
+                    first_time = _("Work this input out by hand. A second try shows the result.")
                     last_line = _expected(expected) if has_failed else first_time
                     has_failed = True
                     return f"{show_input(case)}\n{_got(got, expected)}\n{last_line}"
