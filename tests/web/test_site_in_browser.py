@@ -92,6 +92,7 @@ def test_search_takes_any_words(page, small_site):
         assert search(page, small_site / "zh", words) == [CHAPTER]
     assert "Take c, then α times … of a kd-tree." in page.inner_text("#results")
     assert search(page, small_site, "minkowski") == ["reference.html"]
+    assert search(page, small_site, "nearest neighbors") == ["reference.html"]
     for words in ["(*", "<img src=x> zzz"]:
         assert search(page, small_site, words) == []
 

@@ -7,7 +7,9 @@ function pattern(word) {
   if (/\p{sc=Han}/u.test(word)) return word;
   const stem = word.replace(/(?<=[a-z]{4})(ing|ies|ed|es|[ey])$|(?<=[a-z]{2}[^s])s$/, "");
   const end = word.length < 3 ? "(?![a-z])" : "[a-z]*";
-  return "(?<![a-z])" + [...stem].join("-?") + end;
+  const letters = [...stem].join("-?");
+  const eitherSpelling = letters.replaceAll("o-?r", "ou?-?r").replaceAll("i-?z", "i[sz]");
+  return "(?<![a-z])" + eitherSpelling + end;
 }
 
 const count = (text, regex) => text.match(regex)?.length ?? 0;
@@ -60,7 +62,7 @@ function entry({ page, section, phrase, each, fromTop }) {
 
 const query = new URLSearchParams(location.search).get("q") ?? "";
 document.querySelector("[name=q]").value = query;
-const typed = query.normalize("NFKC").toLowerCase();
+const typed = query.replace(/[！-～]/g, (wide) => wide.normalize("NFKC")).toLowerCase();
 const words = typed.match(/\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? [];
 if (query.trim()) {
   let results = words.length ? search(words) : [];
