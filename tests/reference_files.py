@@ -8,8 +8,8 @@ from slm_helpers.datasets import load
 REFERENCE = Path(__file__).parent / "reference"
 
 
-def cases(program):
-    names = sorted(path.stem for path in (REFERENCE / program).glob("*.json"))
+def cases(program, pattern="*.json"):
+    names = sorted(path.stem for path in (REFERENCE / program).glob(pattern))
     assert names, f"no reference files for {program}"
     return names
 

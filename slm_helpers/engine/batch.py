@@ -27,13 +27,14 @@ class Table:
         self.is_numeric = columns.is_numeric
         x = np.fmin(values.T, GAP, order="C")
         self.has_gaps = x.max(axis=1) == GAP
-        self.codes = np.empty(x.shape, dtype=np.int32)
+        codes = np.zeros(x.shape, dtype=np.int32)
         self.n_codes = np.zeros(len(x), dtype=np.int64)
         self.rising: dict[int, np.ndarray] = {}  # Each column's values; a code is a place in them.
         for j, column in enumerate(x):
             if not self.is_numeric[j] or _has_few_values(column):
-                self.codes[j], self.rising[j] = pd.factorize(column, sort=True)
+                codes[j], self.rising[j] = pd.factorize(column, sort=True)
                 self.n_codes[j] = len(self.rising[j])
+        self.codes = codes.T.astype(np.min_scalar_type(self.n_codes.max()), order="C")
         self.coded_values = np.concatenate([[], *self.rising.values()])
         self.first_code = self.n_codes.cumsum() - self.n_codes
         self.counted = self.n_codes > 0
@@ -74,11 +75,16 @@ class Batch:
         summary = target.summarise(rows)
         return cls(table, target, np.array([0]), 0, rows, summary, table.order, table.ordered)
 
-    @property
+    @cached_property
     def bulk(self) -> int:
         """The room that one column takes up, which very many classes or categories multiply."""
         by_row = len(self.rows.number) * (1 + self.target.width // 16)
         return max(by_row, len(self.ids) * self.table.n_codes.max() // FEW_VALUES)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """The codes of these rows, of shape (columns, rows)."""
+        return self.table.codes.take(self.rows.number, axis=0).T
 
     @cached_property
     def labels(self) -> np.ndarray:

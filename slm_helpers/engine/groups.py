@@ -78,7 +78,7 @@ def _value_by_value(batch: Batch, columns: np.ndarray) -> Groups:
     n_codes = table.n_codes[columns].max()
     size = len(columns) * n_nodes * n_codes
     group = np.arange(0, size, n_nodes * n_codes)[:, None] + rows.node * n_codes
-    group += table.codes.take(columns[:, None] * len(table.values) + rows.number)
+    group += batch.codes[columns]
     keys = np.arange(size) if size * batch.target.width <= group.size else _renumber(group, size)
 
     sums = batch.target.add_up(batch.labels, batch.weight, group, len(keys))

@@ -3,7 +3,7 @@
 Every array here has a row for each node and a column for each feature, or one column for all.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,12 @@ import numpy as np
 from ..information import ROUNDING, xlog2x
 from .batch import GAP, Batch
 from .categories import Search, branch_each
-from .cuts import Measure, best_cut
+from .cuts import BestCut, Measure, best_cut
 from .groups import Groups, line_up
 from .targets import Numbers, times
 from .tree import NOWHERE, STRIDE, Questions
+
+FINEST = 0.01  # The least share of the usual tolerance that still covers rounding.
 
 
 @dataclass
@@ -26,20 +28,20 @@ class Splits:
     high: np.ndarray
     split_information: np.ndarray  # The entropy of the branches; only with `branch_each`.
     n_cuts: np.ndarray  # How many the best was picked from; only with `branch_each`.
-    tolerance: np.ndarray  # Scores that are closer than this tie.
-    categories: list[tuple[Groups, np.ndarray]] = field(default_factory=list)  # With branches.
+    tolerance: np.ndarray  # One for each node. Scores that are closer than this tie.
+    categories: list[tuple[Groups, np.ndarray]]  # With the branch of each group.
 
     def take_best(self, score: np.ndarray, allowed: np.ndarray, **parts: np.ndarray) -> "Choice":
         """In each node, the first allowed feature of the top `score`. `parts` explain the score."""
         contest = np.where(allowed, score, -np.inf)
-        best = allowed & (contest >= contest.max(axis=1, keepdims=True) - self.tolerance)
+        best = allowed & (contest >= (contest.max(axis=1) - self.tolerance)[:, None])
         return Choice(self, score, best, parts)
 
     def questions(self, feature: np.ndarray) -> tuple[Questions, np.ndarray]:
         """Each node's split on its `feature`, with `low` as the threshold; and its `high`."""
         nodes = np.arange(len(feature))
         low = np.where(feature == NOWHERE, np.nan, self.low[nodes, feature])
-        n_children, key, branch = 2 * (low == low), nodes[:0], nodes[:0]
+        n_children, key, branch = 2 * np.isfinite(low), nodes[:0], nodes[:0]
         if self.categories:
             key, branch = self._routes(feature)
             np.maximum.at(n_children, key // STRIDE, branch + 1)
@@ -122,44 +124,36 @@ class Level:
 
         A numeric feature is cut in two; `categories` says how the others are split.
         """
-        n_nodes, n_rows = len(self.n_rows), self._batch.summary.n_rows
-        shape = len(self.is_numeric), n_nodes
-        fall, low, high, information, n_cuts = np.full((5, *shape), np.nan)
+        batch, n_nodes = self._batch, len(self.n_rows)
+        n_rows, impurity = batch.summary.n_rows, batch.summary.impurity
+        unit, margin = np.ones(n_nodes), np.full(n_nodes, tolerance)
+        if isinstance(batch.target, Numbers):
+            unit = impurity  # The sums are of z-scores, so they give gains in variances.
+        elif batch.rows.sample_weight is not None:
+            margin *= np.clip(impurity, FINEST, 1)  # A very light class leaves little to gain.
+
+        fall, low, high, branches, n_cuts = np.full((5, len(self.is_numeric), n_nodes), np.nan)
         found = []
-        for groups in line_up(self._batch):
+        for groups in line_up(batch):
             least, columns = min_rows, groups.columns
             if isinstance(min_rows, np.ndarray):
                 least = min_rows.T[columns].reshape(*groups.value.shape[:-1], -1)
-            margin = tolerance * n_rows.take(groups.node)
-            if self.is_numeric[columns[0]]:
-                cut = best_cut(groups, measure, least, margin)
-                at = cut.last_left.reshape(-1, n_nodes)
-                fall[columns] = cut.score.reshape(-1, n_nodes)
+            limits = least, (margin * n_rows).take(groups.node)
+            cut = best_cut(groups, measure, *limits) if self.is_numeric[columns[0]] else None
+            if cut:
+                score, at = cut.score, cut.last_left.reshape(-1, n_nodes)
                 low[columns] = groups.value.take(at)
                 high[columns] = groups.value.take(at + 1, mode="clip")
-                if categories is branch_each:
-                    left = cut.cuts.left_weight.take(at, mode="wrap")
-                    known = cut.cuts.weight.reshape(-1, n_nodes)
-                    information[columns] = sum(map(xlog2x, (left, known - left, n_rows - known)))
-                    n_cuts[columns] = groups.total(cut.allowed).reshape(-1, n_nodes)
             else:
-                score, branch = categories(groups, measure, least, margin)
-                fall[columns] = score.reshape(-1, n_nodes)
+                score, branch = categories(groups, measure, *limits)
                 found.append((groups, branch))
-                if categories is branch_each:
-                    known = groups.total(groups.weight).reshape(-1, n_nodes)
-                    branches = groups.total(xlog2x(groups.weight)).reshape(-1, n_nodes)
-                    information[columns] = branches + xlog2x(n_rows - known)
-                    n_cuts[columns] = 1
-        if categories is branch_each:
-            information = np.maximum(np.log2(n_rows) - information / n_rows, ROUNDING)
-        # A numeric target was scored as z-scores, so its gains are shares of the node's variance.
-        is_scaled = isinstance(self._batch.target, Numbers)
-        unit = self._batch.summary.impurity if is_scaled else np.ones(n_nodes)
-        gain = fall / n_rows * unit
-        return Splits(
-            gain.T, low.T, high.T, information.T, n_cuts.T, tolerance * unit[:, None], found
-        )
+            fall[columns] = score.reshape(-1, n_nodes)
+            if categories is branch_each:
+                branches[columns] = _branch_terms(groups, cut, n_rows).reshape(-1, n_nodes)
+                n_cuts[columns] = groups.total(cut.allowed).reshape(-1, n_nodes) if cut else 1
+        gain = fall * (unit / n_rows)
+        information = np.maximum(np.log2(n_rows) - branches / n_rows, ROUNDING)
+        return Splits(gain.T, low.T, high.T, information.T, n_cuts.T, margin * unit, found)
 
     def relations(self) -> Relations:
         """The sums from which a test of independence is made."""
@@ -182,6 +176,16 @@ class Level:
         else:
             variance = mean * (1 - mean)
         return Relations(mean.T, variance.T, explained.T, freedom.T)
+
+
+def _branch_terms(groups: Groups, cut: BestCut | None, n_rows: np.ndarray) -> np.ndarray:
+    """The sum of w log2(w) over the weights w of a split's branches, and that of its gaps."""
+    if cut is None:
+        known, terms = groups.total(groups.weight), groups.total(xlog2x(groups.weight))
+    else:
+        known, left = cut.cuts.weight, cut.cuts.left_weight.take(cut.last_left, mode="wrap")
+        terms = xlog2x(left) + xlog2x(known - left)
+    return terms + xlog2x(n_rows.take(groups.node) - known)
 
 
 def _by_a_line(groups: Groups, excess: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -1,11 +1,14 @@
+import tracemalloc
+
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.base import clone
+from tree_tables import EAGER, LOANS, random_table
 
-from slm_helpers import CARTClassifier, CARTRegressor, ID3Classifier, load
-
-LOANS = load("loans").iloc[:, :-1], load("loans")["approved"]
+from slm_helpers import CARTClassifier, CARTRegressor, CTreeRegressor, ID3Classifier
+from slm_helpers.trees import pruning
 
 
 def test_the_loan_tree_goes_from_three_leaves_to_one():
@@ -37,11 +40,34 @@ def test_a_split_that_corrects_no_row_goes_at_alpha_zero():
     assert model.get_n_leaves() == 1
 
 
-def test_a_pruned_copy_refits_to_itself():
-    table = load("penguins")
-    X, y = table.iloc[:, :-1], table["species"]
-    pruned = CARTClassifier().fit(X, y).prune(2)
-    assert clone(pruned).fit(X, y).rules() == pruned.rules()
+@pytest.mark.parametrize("model", [*EAGER, CARTRegressor(), CTreeRegressor()], ids=repr)
+def test_a_pruned_copy_refits_to_itself(model):
+    X, y = random_table(0, 200)
+    alphas = model.fit(X, y).pruning_path()["alpha"]
+    pruned = model.prune(alphas[len(alphas) // 2]).prune(0)
+    assert 1 < pruned.get_n_leaves() < model.get_n_leaves()
+    assert clone(pruned).fit(X, y).rules(None) == pruned.rules(None)
+
+
+@pytest.mark.parametrize("model", [ID3Classifier(), CARTClassifier(), CARTRegressor()], ids=repr)
+def test_one_walk_gives_the_predictions_of_every_pruned_tree(model, monkeypatch):
+    monkeypatch.setattr(pruning, "MAX_SUMS", 50)
+    alphas = model.fit(*random_table(0, 100)).pruning_path()["alpha"].to_numpy()
+    X = random_table(1, 40)[0]
+    rows, ends, predictions = model._predict_along(X, alphas)
+    for i, alpha in enumerate(alphas):
+        latest = pd.Series(predictions[ends > i]).groupby(rows[ends > i]).last()
+        assert list(latest) == approx(list(model.prune(alpha).predict(X)))
+
+
+def test_one_walk_holds_no_class_shares_for_each_step():
+    X, y = np.arange(1000.0)[:, None], np.arange(1000) % 500
+    model = CARTClassifier(max_depth=40).fit(X, y)
+    tracemalloc.start()
+    rows, _, _ = model._predict_along(X, np.array([0.0, 1.0]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(rows) * 500 * 8 / 10
 
 
 def test_collapse_makes_leaves_and_remembers_their_origin():

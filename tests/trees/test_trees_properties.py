@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from tree_tables import random_table
 
 import slm_helpers as slm
 from slm_helpers.engine import batch, grower
@@ -21,21 +22,6 @@ TREES = [
     slm.CTreeRegressor(0.5),
 ]
 each_tree = pytest.mark.parametrize("model", TREES, ids=repr)
-
-
-def random_table(seed, n=60, gaps=0.15, n_classes=3):
-    rng = np.random.default_rng(seed)
-    X = pd.DataFrame(
-        {
-            "many": rng.integers(0, 1000, n) / 8,
-            "few": rng.integers(0, 4, n) * 1.0,
-            "letter": rng.choice(list("pqrst"), n),
-            "flag": rng.choice(["no", "yes"], n),
-        }
-    )
-    signal = (X["many"] > 50) + X["few"] // 2 + X["letter"].isin(["p", "s"])
-    y = np.where(rng.random(n) < 0.7, signal, rng.integers(0, 4, n)).astype(int) % n_classes
-    return X.mask(rng.random(X.shape) < gaps), y
 
 
 def cost(model, y, w):
@@ -167,3 +153,12 @@ def test_pruning_finds_the_smallest_of_the_cheapest_subtrees(model, seed):
         assert kept["cost"].sum() + alpha * len(kept) == approx(total.min())
         step = path[path["alpha"] <= alpha + 1e-9].iloc[-1]
         assert (step["n_leaves"], step["cost"]) == approx((len(kept), kept["cost"].sum()))
+
+
+@each_tree
+@pytest.mark.parametrize("setting", ["MANY_ROWS", "MANY_BRANCHES"])
+def test_counting_and_sorting_afresh_change_nothing(model, setting, monkeypatch):
+    X, y = random_table(0, 300)
+    expected = model.fit(X, y).nodes()
+    monkeypatch.setattr(batch, setting, 0)
+    pd.testing.assert_frame_equal(model.fit(X, y).nodes(), expected)

@@ -1,8 +1,10 @@
 """Our trees against those of Weka, rpart and party, node by node."""
 
 import json
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from reference_files import REFERENCE, cases, read_case
@@ -123,3 +125,38 @@ def test_gain_and_gain_ratio_equal_weka(name):
     X, y, expected = read_case("attribute_eval", name)
     assert [slm.information_gain(y, X[c]) for c in X] == approx(expected["info_gain"], abs=1e-9)
     assert [slm.gain_ratio(y, X[c]) for c in X] == approx(expected["gain_ratio"], abs=1e-9)
+
+
+def read_rule_case(name):
+    table = pd.read_csv(REFERENCE / "rules" / f"{name}.csv", encoding="utf-8")
+    printed = (REFERENCE / "rules" / f"{name}.txt").read_text(encoding="utf-8")
+    return table.drop(columns="y"), table["y"], printed
+
+
+def branches(model, node=0):
+    """From top to bottom as printed: each node below `node`, and the condition that leads to it."""
+    nodes = model.nodes()
+    for child, label in nodes.loc[nodes["parent"] == node, "branch"].items():
+        answer = label.replace("≤", "<=") if label[0] in "≤>" else f"= {label}"
+        yield nodes.loc[child], f"{nodes['feature'][node]} {answer}"
+        yield from branches(model, child)
+
+
+@pytest.mark.parametrize("name", cases("rules", "c45_*.csv"))
+def test_c45_equals_j48_where_one_rule_decides(name):
+    X, y, printed = read_rule_case(name)
+    lines = []
+    for node, condition in branches(slm.C45Classifier().fit(X, y)):
+        leaf = f": {node['prediction']} ({round(node['rows'], 2)})"
+        lines.append("|   " * (node["depth"] - 1) + condition + leaf * pd.isna(node["feature"]))
+    assert lines == re.sub(r"/[\d.]+", "", printed).splitlines()
+
+
+@pytest.mark.parametrize("name", cases("rules", "ctree_*.csv"))
+def test_ctree_equals_party_where_one_rule_decides(name):
+    X, y, printed = read_rule_case(name)
+    model = slm.CTreeClassifier().fit(X, y)
+    conditions = re.findall(r"\d\) ([^;\n]+)", re.sub("[{}]", "", printed).replace("==", "="))
+    assert [condition for _, condition in branches(model)] == conditions
+    sizes = model.nodes().query("feature.isna()")["rows"]
+    assert sorted(sizes) == sorted(map(int, re.findall(r"weights = (\d+)", printed)))
