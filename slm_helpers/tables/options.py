@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from pandas.api.types import is_list_like
+import pandas as pd
+from pandas.api.types import is_list_like, is_numeric_dtype
 
 Fixes = Mapping[str, Mapping[str, str]]
 
@@ -17,6 +18,7 @@ class Options:
     replace: Fixes
     skip_lines: Collection[int]
     keep_lines: Collection[int]
+    like: pd.DataFrame | None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -26,6 +28,11 @@ class Options:
             raise ValueError("replace must name the column too, as in {'smoker': {'Yes': 'yes'}}.")
         if not (is_list_like(self.skip_lines) and is_list_like(self.keep_lines)):
             raise ValueError("skip_lines and keep_lines must be lists of line numbers, like [12].")
+
+    def is_text(self, name: str) -> bool:
+        if self.like is None:
+            return name in self.text
+        return name not in self.like or not is_numeric_dtype(self.like[name])
 
     def adding(self, option: str, more: Collection) -> str:
         return f"{option}={[*getattr(self, option), *more]}"

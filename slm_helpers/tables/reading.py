@@ -32,6 +32,7 @@ def read_table(
     replace: Fixes | None = None,
     skip_lines: Collection[int] = (),
     keep_lines: Collection[int] = (),
+    like: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, xlsx, ARFF or UCI .data file as number columns and text columns.
 
@@ -46,13 +47,14 @@ def read_table(
     `text` lists columns to keep as they are written.
     `replace` corrects cells by column, as in {"smoker": {"Yes": "yes", "unknown": ""}}.
     `skip_lines` lists lines to leave out, and `keep_lines` lines that only look like totals.
+    `like` is an earlier table. Its columns keep their kinds, and any others are text.
 
     >>> from importlib.resources import files
     >>> read_table(files("slm_helpers.data") / "penguins.csv").shape
     (344, 7)
     """
     path, text = Path(path).expanduser(), [text] if isinstance(text, str) else list(text)
-    options = Options(decimal, text, replace or {}, skip_lines, keep_lines)
+    options = Options(decimal, text, replace or {}, skip_lines, keep_lines, like)
     if separator is not None and not re.fullmatch(r'[^"\r\n]', str(separator)):
         raise ValueError(f"separator must be one character, such as ';', not {separator!r}.")
     if not path.is_file():
@@ -90,14 +92,15 @@ def _read_cells(rows: Rows, names: list[str], header: int | None, options: Optio
     read = partial(pd.read_csv, sep=rows.separator, header=None, skipinitialspace=True)
     read = partial(read, keep_default_na=False, low_memory=False)
     labels = names if header else [f"column {j + 1}" for j in range(len(names))]
-    if unknown := [name for name in [*options.text, *options.replace] if name not in labels]:
+    unknown = [name for name in [*options.text, *options.replace] if name not in labels]
+    if unknown and options.like is None:
         raise ValueError(f"There is no column {unknown[0]!r}. The columns are {labels}.")
     columns = {}
     # pandas reads plain numbers quickly, but cannot tell if 007 is a code or 1.234 a thousand.
     if rows.separator == "," and options.decimal != "," and not LEADING_ZERO.search(body):
         table = read(io.BytesIO(body.encode()), usecols=range(len(names)), na_values=GAPS)
         for j, column in table.select_dtypes("number").items():
-            settled = labels[j] in options.text or labels[j] in options.replace
+            settled = options.is_text(labels[j]) or labels[j] in options.replace
             if not settled and column.abs().max() < 10**MAX_DIGITS:
                 columns[j] = column.to_numpy()
     if others := [j for j in range(len(names)) if j not in columns]:
