@@ -11,7 +11,7 @@ from .information import conditional_entropy, entropy, gain_ratio, gini, informa
 from .kdtree import KDTree
 from .knn import KNNClassifier, KNNRegressor
 from .language import set_language
-from .tables import read_table
+from .tables import audit_columns, choose_target, read_new_rows, read_table, save_table, to_features
 from .trees import (
     C45Classifier,
     CARTClassifier,
@@ -21,6 +21,7 @@ from .trees import (
     ID3Classifier,
     estimated_errors,
 )
+from .tuning import Tuned, deal_folds, risk_rules
 
 if TYPE_CHECKING:
     from .plots import (
@@ -34,11 +35,16 @@ if TYPE_CHECKING:
         plot_tree,
         use_style,
     )
-    from .teaching import Checks, explore
+    from .teaching import Checks, explore, start_afresh
 
 __all__ = [
     "load",
     "read_table",
+    "choose_target",
+    "audit_columns",
+    "to_features",
+    "read_new_rows",
+    "save_table",
     "minkowski",
     "KDTree",
     "KNNClassifier",
@@ -60,6 +66,9 @@ __all__ = [
     "alpha_curve",
     "compare",
     "paired_interval",
+    "deal_folds",
+    "Tuned",
+    "risk_rules",
     "use_style",
     "PALETTE",
     "class_colors",
@@ -70,6 +79,7 @@ __all__ = [
     "plot_scores",
     "plot_tree",
     "explore",
+    "start_afresh",
     "Checks",
     "set_language",
 ]
@@ -79,7 +89,7 @@ def __getattr__(name: str) -> Any:
     """Load plots and sliders on first use, so that models need neither matplotlib nor IPython."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    package = ".teaching" if name in ("Checks", "explore") else ".plots"
+    package = ".teaching" if name in ("Checks", "explore", "start_afresh") else ".plots"
     return getattr(import_module(package, __name__), name)
 
 

@@ -108,14 +108,15 @@ def _mean_auc(model: Any, X: Any, y: Any) -> float:
     return float(np.mean(aucs)) if aucs else 0.5
 
 
-def risk_rules(tree: Any, y: pd.Series) -> pd.Series:
+def risk_rules(tree: Any, y: pd.Series, limit: int = 50) -> str:
     """The rules of a tree with balanced class weights, in real rows of its target `y`.
 
     The leaves that raise their class's share the most come first.
 
     >>> X, y = pd.DataFrame({"age": [20] * 6 + [70] * 4}), pd.Series(["no"] * 8 + ["yes"] * 2)
-    >>> risk_rules(CARTClassifier(class_weight="balanced").fit(X, y), y)[0]
-    'IF age > 45 THEN yes (2 of 4 rows: 50%, against 20% of all rows)'
+    >>> print(risk_rules(CARTClassifier(class_weight="balanced").fit(X, y), y))
+    IF age > 45 THEN yes (2 of 4 rows: 50%, against 20% of all rows)
+    IF age <= 45 THEN no (6 of 6 rows: 100%, against 80% of all rows)
     """
     shares = y.value_counts(normalize=True)[tree.classes_].to_numpy()
     nodes, rules = tree.tree_, iter(tree.rules(None).splitlines())
@@ -130,4 +131,7 @@ def risk_rules(tree: Any, y: pd.Series) -> pd.Series:
             share, usual = counts[said] / rows, shares[said]
             size = wording.format(right=counts[said], rows=rows, share=share, usual=usual)
             found.append((share / usual, f"{next(rules).rpartition(' (')[0]} {size}"))
-    return pd.Series([rule for rise, rule in sorted(found, reverse=True)])
+    lines = [rule for rise, rule in sorted(found, reverse=True)[:limit]]
+    if len(found) > limit:
+        lines.append(_("... cut short: {shown} of {total:,} rules.").format(shown=limit, total=len(found)))
+    return "\n".join(lines)

@@ -16,7 +16,11 @@ MANY_VALUES = 20
 SENTENCE_LENGTH = 40
 ID_NAME = r"(?i:(^|[\W_])id$|^id[\W_]|[\W_](no|nr|number)\.?$)|[a-z]I[dD]$|[编序学工账单]号"
 DATE_NAME = r"(?i)(?<![a-z])(date|day|week|month|year|time)|[日年月]|时间"
-DATE_TEXT = r"\d{4}[-/.年]\d\d?[-/.月]\d|\d\d?[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}|\d\d?[- ][A-Z][a-z]{2}[- ]\d\d"
+DATE_TEXT = (
+    r"\d{4}[-/.年]\d\d?[-/.月]\d"  # 2024-12-31
+    r"|\d\d?[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}"  # 31/12/24 and 31.12.2024
+    r"|\d\d?[- ][A-Z][a-z]{2}[- ]\d\d"  # 31 Dec 2024
+)
 YEARS = 1900, 2100
 SPREADSHEET_DAYS = 36526, 51136  # How a spreadsheet counts the days of 2000 to 2039.
 
@@ -34,7 +38,7 @@ def choose_target(table: pd.DataFrame, target: str, task: str = "auto") -> pd.Se
     require_columns([target], table)
     y = table[target].dropna()
     if len(y) < MIN_ROWS or y.nunique() < 2:
-        raise ValueError(f"Learning needs 6 or more rows with a {target!r}, and 2 different values.")
+        raise ValueError(f"Learning needs 6 or more rows of {target!r}, and 2 different values.")
     if task == "regression" and not is_numeric_dtype(y):
         raise ValueError(f"Regression needs numbers, but {target!r} holds text. Set task = 'auto'.")
     if is_numeric_dtype(y):
@@ -75,7 +79,9 @@ def audit_columns(
     return pd.DataFrame.from_dict(audit, "index", columns=["kind", "values", "gaps", "objection"])
 
 
-def to_features(rows: pd.DataFrame, audit: pd.DataFrame, date_format: str = "ISO8601") -> pd.DataFrame:
+def to_features(
+    rows: pd.DataFrame, audit: pd.DataFrame, date_format: str = "ISO8601"
+) -> pd.DataFrame:
     """The columns to which `audit` has no objection. Dates become days since 1970.
 
     Each row is treated alone, so nothing is learnt here, and nothing can leak.

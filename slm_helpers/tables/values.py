@@ -11,6 +11,7 @@ from .options import Options
 GAPS = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-"}
 SPREADSHEET_ERRORS = {"#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"}
 MAX_DIGITS = 15  # A float holds no more.
+CODE = re.compile(rf"\x00(0\d[\d.]*|\d{{{MAX_DIGITS + 1},}})\x00")
 MANY_CATEGORIES = 50
 MAX_FIXES = 10  # A message that lists more is too long to read.
 UNITS = "%$€£¥￥"
@@ -43,17 +44,20 @@ def convert(cells: pd.DataFrame, usual: str | None, options: Options) -> pd.Data
     """Give each column its type. `usual` is the decimal mark that the kind of file suggests."""
     columns = {name: Column(cells[name]) for name in cells.select_dtypes(exclude="number")}
     # Columns that allow just one decimal mark show which one the file uses.
-    shown = {
-        min(c.marks) for n, c in columns.items() if len(c.marks) == 1 and n not in options.text
-    }
+    marks = [column.marks for name, column in columns.items() if not options.is_text(name)]
+    shown = {min(allowed) for allowed in marks if len(allowed) == 1}
     usual = shown.pop() if len(shown) == 1 else usual
     table, doubts = dict(cells.items()), {}
     for name, column in columns.items():
         try:
-            if name in options.text:
+            if options.like is not None and options.is_text(name):
+                table[name] = column.as_text(GAPS - set(options.like.get(name, ())))
+            elif name in options.text:
                 table[name] = column.as_text(gaps={""})
+            elif options.like is None and column.holds_text():
+                table[name] = column.as_text(column.gaps)
             else:
-                table[name] = column.convert(options.decimal, usual)
+                table[name] = column.as_numbers(options.decimal, usual)
         except Doubt as doubt:
             doubts[name] = doubt.args
     if doubts:
@@ -63,17 +67,18 @@ def convert(cells: pd.DataFrame, usual: str | None, options: Options) -> pd.Data
 
 def _advice(cells: pd.DataFrame, doubts: dict[str, tuple], options: Options) -> str:
     found, lines = [], set()
-    for name, (cell, cause, _) in doubts.items():
+    for name, (cell, cause, _) in list(doubts.items())[:MAX_FIXES]:
         holding = cells.index[cells[name] == cell].tolist()
         lines.update(holding)
         found.append(f"Line {holding[0]}, column {name!r} holds {cell!r}, {cause}.")
-    advice = f"Pass {options.adding('text', doubts)} to keep the cells as written, as categories."
+    if options.like is None:
+        found.append(f"Pass {options.adding('text', doubts)} to keep the cells as written.")
     if fixes := {name: fix for name, (*_, fix) in doubts.items() if 0 < len(fix) <= MAX_FIXES}:
-        advice += f" Or correct them with {options.replacing(fixes)}, where '' is a gap."
+        found.append(f"To correct them, pass {options.replacing(fixes)}, where '' is a gap.")
     if lines == {first := cells.index[0]}:
-        advice += f" If that line has units, pass {options.adding('skip_lines', lines)}; "
-        advice += f"if it has the names, header={first}."
-    return " ".join([*found[:MAX_FIXES], advice])
+        found.append(f"If that line has units, pass {options.adding('skip_lines', lines)}.")
+        found.append(f"If it has the names, pass header={first}.")
+    return " ".join(found)
 
 
 class Column:
@@ -94,16 +99,21 @@ class Column:
         values = pd.Series(self.values).astype("str").mask(pd.Series(self.values).isin(gaps))
         return values.take(self.codes).set_axis(self.cells.index)
 
-    def convert(self, decimal: str | None, usual: str | None) -> pd.Series:
+    def holds_text(self) -> bool:
         if not self.marks:
             self._doubt_mixture()
             self._doubt_spellings()
-            return self.as_text(self.gaps)
+            return True
         # As numbers, codes such as 007 and long IDs would lose digits.
-        if re.search(rf"\x00(0\d[\d.]*|\d{{{MAX_DIGITS + 1},}})\x00", "\0" + self.joined):
-            return self.as_text(self.gaps)
+        return bool(CODE.search("\0" + self.joined))
+
+    def as_numbers(self, decimal: str | None, usual: str | None) -> pd.Series:
+        if not self.marks:
+            self._doubt_mixture()
+            words = [cell for cell in self.known if not is_number(cell)]
+            raise Doubt(words[0], "but the earlier table has numbers", dict.fromkeys(words, ""))
         if len(self.marks) == 1:
-            return self._as_numbers(min(self.marks))
+            return self._parse(min(self.marks))
         mark = re.search("[.,]", self.joined)
         if mark and not decimal and mark[0] != usual:
             cell = next(cell for cell in self.known if mark[0] in cell.translate(PLAIN_SIGNS))
@@ -112,9 +122,9 @@ class Column:
                 f"where {mark[0]!r} may mark decimals or thousands. Name the file's decimal mark "
                 "with decimal='.' or decimal=','."
             )
-        return self._as_numbers(decimal or usual or ".")
+        return self._parse(decimal or usual or ".")
 
-    def _as_numbers(self, decimal: str) -> pd.Series:
+    def _parse(self, decimal: str) -> pd.Series:
         text = self.joined
         unit = next((unit for unit in UNITS if unit in text), "")
         if unit and text.count(unit) != len(self.known):
