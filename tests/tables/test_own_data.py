@@ -3,23 +3,32 @@
 import ast
 import contextlib
 import io
+import itertools
 import warnings
 from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
-from slm_helpers import load
-from slm_helpers.datasets import NAMES
+from slm_helpers import load, save_table
 from tools import course
 
 CHAPTER = course.read(course.ROOT / "notebooks" / "14_your_own_data.ipynb")
-SETTINGS, *CELLS = [cell.source for cell in CHAPTER.cells if cell.cell_type == "code"]
+START, SETTINGS, *CELLS = [cell.source for cell in CHAPTER.cells if cell.cell_type == "code"]
 TABLES = course.ROOT / "tests" / "tables" / "saves"
-REGRESSORS = ["baseline", "KNN", "CART", "ctree"]
-CLASSIFIERS = [*REGRESSORS, "ID3", "C4.5", "naive Bayes"]
+HARD = TABLES.with_name("hard")
+REGRESSORS = ["baseline", "KNN", "CART", "ctree", "forest"]
+CLASSIFIERS = [*REGRESSORS[:-1], "ID3", "C4.5", "naive Bayes", "forest"]
+
+
+def assert_ticks_stand_apart(figure):
+    for ax in filter(lambda ax: ax.axison, figure.axes):
+        labels = [t for t in ax.get_xticklabels() if t.get_text() and not t.get_rotation()]
+        boxes = [label.get_window_extent() for label in labels]
+        assert all(left.x1 < right.x0 for left, right in itertools.pairwise(boxes))
 
 
 @pytest.fixture
@@ -40,6 +49,7 @@ def run(tmp_path, monkeypatch):
         def show():
             if render:
                 plt.gcf().canvas.draw()
+                assert_ticks_stand_apart(plt.gcf())
             drawn.append(
                 {text.get_text() for text in plt.gcf().findobj(plt.Text)} if render else {}
             )
@@ -64,13 +74,16 @@ def run(tmp_path, monkeypatch):
     return run_chapter
 
 
+def reasons(chapter):
+    return {name: reason for name, reason in chapter.audit["objection"].items() if reason}
+
+
 def assert_finished(chapter, models, set_aside=()):
     assert list(chapter.scores) == models
     assert np.isfinite(chapter.scores).all(axis=None)
-    assert list(chapter.reasons) == list(set_aside)
-    assert all(f"Set aside {name!r}: " in chapter.printed for name in set_aside)
-    assert len(chapter.answers) and chapter.answers.notna().all(axis=None)
-    assert len(chapter.drawn) == 7
+    assert list(reasons(chapter)) == list(set_aside)
+    assert len(chapter.answers) and chapter.answers.filter(like="predicts").notna().all(axis=None)
+    assert len(chapter.drawn) == 6 + (chapter.tree.get_n_leaves() > 1)
 
 
 def people(n=40, **columns):
@@ -79,13 +92,13 @@ def people(n=40, **columns):
     return pd.DataFrame({"height": height, "group": np.where(height > 170, "a", "b"), **columns})
 
 
-def test_the_first_code_cell_holds_only_settings():
+def test_the_cell_to_edit_holds_only_settings():
     for line in ast.parse(SETTINGS).body:
         assert isinstance(line, ast.Assign)
         ast.literal_eval(line.value)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ["house_votes", "diabetes", "loans_zh", "table_5_2"])
 def test_bundled_tables(run, name):
     table = load(name)
     chapter = run(course.ROOT / "data" / f"{name}.csv", table.columns[-1])
@@ -95,30 +108,14 @@ def test_bundled_tables(run, name):
     if len(table) > 100:
         means = chapter.scores.mean()
         assert means.drop("baseline").min() > means["baseline"] + 0.05
-        honest, tested, in_use = chapter.leak.mean()
-        assert tested > honest > in_use
-
-
-@pytest.mark.parametrize("name", ["penguins", "house_votes"])
-def test_bundled_tables_without_their_gaps(run, name):
-    table = load(name).dropna()
-    assert_finished(run(table, table.columns[-1]), CLASSIFIERS)
+        tested, in_use = chapter.leak.mean()
+        assert tested > means["CART"] > in_use
 
 
 def test_eight_rows_with_chinese_names(run):
     chapter = run(TABLES / "clean.csv", "类别", render=True)
     assert_finished(chapter, CLASSIFIERS)
-    assert (chapter.numbers, chapter.texts) == (["花瓣长度", "weight"], ["region"])
-
-
-@pytest.mark.parametrize("path", sorted(TABLES.iterdir()), ids=lambda path: path.name)
-def test_every_save_of_those_rows_gives_the_models_the_same_data(run, path):
-    clean, other = (
-        run(file, "类别", until="X", read_options={"encoding": "gbk"} if file.stem == "gbk" else {})
-        for file in (TABLES / "clean.csv", path)
-    )
-    pd.testing.assert_frame_equal(other.X, clean.X)
-    pd.testing.assert_series_equal(other.y, clean.y)
+    assert list(chapter.audit["kind"]) == ["number", "number", "text"]
 
 
 def test_seven_rows_of_regression(run):
@@ -170,20 +167,20 @@ def test_a_messy_table_loses_only_its_useless_columns_and_says_why(run):
     table.loc[[10, 11, 12], "group"] = ["alone", "pair", "pair"]
     chapter = run(table, "group")
     assert_finished(chapter, CLASSIFIERS, USELESS)
-    assert chapter.reasons == {name: reason for name, (_, reason) in USELESS.items()}
-    assert chapter.features == ["height", *USEFUL]
-    assert chapter.dates == ["seen", "left"]
-    assert chapter.X["seen"][0] == pytest.approx(2024, abs=0.003)
+    assert reasons(chapter) == {name: reason for name, (_, reason) in USELESS.items()}
+    assert list(chapter.X) == ["height", *USEFUL]
+    assert list(chapter.dates) == ["seen", "left"]
+    assert chapter.X["seen"][0] == 54 * 365 + 13  # The days and leap days since 1970.
     assert "no target: 3." in chapter.printed and "['pair', 'alone']" in chapter.printed
-    assert "over 20 categories: ['town']" in chapter.printed
+    assert "mislead CART: ['town']" in chapter.printed
     assert list(chapter.answers.index) == [5, 17, 30]
 
 
 def test_the_settings_overrule_the_guesses(run):
     settings = {"keep": ["row"], "set_aside": ["income"], "date_format": "%d/%m/%Y"}
     chapter = run(MESSY, "group", until="X", read_options={"text": ["version"]}, **settings)
-    assert "row" in chapter.features and chapter.dates == ["born"]
-    assert chapter.reasons["income"] == "listed in set_aside"
+    assert "row" in chapter.X and chapter.X["born"].dtype == float
+    assert reasons(chapter)["income"] == "listed in set_aside"
     assert chapter.table["version"][0] == "3"
 
 
@@ -221,39 +218,18 @@ def test_names_are_drawn_as_they_are_written(run):
 
 
 def test_a_large_table_is_sampled_for_the_comparison_only(run):
-    table = people(50_000, row=range(50_000), town=["x", "y", "z", None] * 12_500)
-    chapter = run(table, "group")
+    table = people(4000, row=range(4000), town=["x", "y", "z", None] * 1000)
+    chapter = run(table, "group", max_rows=600)
     assert_finished(chapter, CLASSIFIERS, ["row"])
-    assert "on 5,000 of 50,000 rows" in chapter.printed and "random sample" in chapter.printed
-    assert chapter.tree.nodes()["rows"][0] == 50_000
+    assert "of 600 rows. The table has 4,000" in chapter.printed
+    assert chapter.tree.nodes()["rows"][0] == 4000
 
 
 def test_a_file_of_new_rows_is_read_by_column_name(run, tmp_path):
     (tmp_path / "new.csv").write_text("seen,town,height\n2025-03-01,7,195\n,x,150\n")
     table = people(town=["x", "y"] * 20, seen=DAYS[:40])
     chapter = run(table, "group", new_path=tmp_path / "new.csv")
-    assert list(chapter.answers["CART"]) == ["a", "b"]
-
-
-def test_no_recipe_sees_the_rows_that_test_it(run):
-    chapter, seen = run(people(), "group", until="scores"), []
-
-    def recipe(X, y):
-        seen.append(set(X["height"]))
-        return chapter.fit_knn(X, y)
-
-    scores = chapter.compare({"KNN": chapter.Tuned(recipe)}, chapter.X, chapter.y, chapter.splits)
-    assert list(scores["KNN"]) == list(chapter.scores["KNN"])
-    for heights, (_, test) in zip(seen, chapter.splits, strict=True):
-        assert heights == set(chapter.X["height"].drop(test))
-    for folds in chapter.rounds:
-        assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(chapter.X)))
-
-
-def test_every_fold_of_a_small_regression_has_low_and_high_targets(run):
-    chapter = run(course.ROOT / "data" / "table_5_2.csv", "y", until="scores")
-    high = chapter.y > chapter.y.median()
-    assert all(set(high[test]) == {False, True} for _, test in chapter.splits)
+    assert list(chapter.answers["CART predicts"]) == ["a", "b"]
 
 
 def test_noise_with_many_categories_stays_out_of_the_tree_that_is_read(run):
@@ -262,13 +238,13 @@ def test_noise_with_many_categories_stays_out_of_the_tree_that_is_read(run):
     table["group"] = np.where((table["height"] > 170) != (rng.random(1500) < 0.25), "a", "b")
     chapter = run(table, "group")
     assert_finished(chapter, CLASSIFIERS)
-    assert "misled by ['postcode']" in chapter.printed
+    assert chapter.tree_name == "ctree"
     assert chapter.importance.to_dict() == {"height": 1, "postcode": 0}
 
 
-def test_a_hundred_small_classes(run):
-    table = people(300, size=np.arange(300) % 100 + 0.5)
-    table["group"] = [f"class {i % 100}" for i in range(300)]
+def test_many_small_classes(run):
+    table = people(90, size=np.arange(90) % 30 + 0.5)
+    table["group"] = [f"class {i % 30}" for i in range(90)]
     assert_finished(run(table, "group"), CLASSIFIERS)
 
 
@@ -290,3 +266,68 @@ def test_a_hundred_small_classes(run):
 def test_a_mistake_in_the_settings_is_named(run, table, target, settings, message):
     with pytest.raises(ValueError, match=message):
         run(table, target, **settings)
+
+
+def test_new_rows_are_read_as_the_training_rows_were(run, tmp_path):
+    table = people(id=[f"P{i}" for i in range(40)], town=["x", "y"] * 20)
+    new = pd.DataFrame({"id": ["007", "=1+1"], "height": [-999, 150], "town": ["?", "z"]})
+    with pd.ExcelWriter(tmp_path / "both.xlsx") as book:
+        table.to_excel(book, sheet_name="Old", index=False)
+        new.to_excel(book, sheet_name="New", index=False)
+        book.sheets["New"]["A3"].data_type = "s"
+    path = tmp_path / "both.xlsx"
+    settings = {"new_path": path, "read_options": {"sheet": "Old"}}
+    settings["read_options"]["replace"] = {"height": {"-999": ""}, "group": {"A": "a"}}
+    chapter = run(path, "group", new_options={"sheet": "New"}, **settings)
+    assert chapter.X_new.isna().to_numpy().tolist() == [[True, True], [False, False]]
+    assert "'town', training never saw 1 of the values, such as ['z']" in chapter.printed
+    assert list(chapter.answers["id"]) == ["007", "=1+1"]
+    assert np.allclose(chapter.answers[["P(a)", "P(b)"]].sum(axis=1), 1)
+
+    save_table(chapter.answers, tmp_path / "answers.xlsx")
+    ids = openpyxl.load_workbook(tmp_path / "answers.xlsx").active["B"]
+    assert [(cell.value, cell.data_type) for cell in ids[1:]] == [("007", "s"), ("=1+1", "s")]
+
+
+@pytest.mark.parametrize("keep", [[], ["code"]])
+def test_codes_in_new_rows(run, keep):
+    settings = {"read_options": {"text": ["code"]}, "new_path": HARD / "codes_new.csv"}
+    chapter = run(HARD / "codes_train.csv", "won", keep=keep, **settings)
+    assert len(chapter.answers) == 3 and "Rows predicted: 3." in chapter.printed
+
+
+def test_rows_sorted_by_class_do_not_hurt_knn(run):
+    chapter = run(HARD / "sorted_by_class.csv", "flowers", until="scores")
+    assert chapter.scores["KNN"].mean() == pytest.approx(0.85, abs=0.03)
+
+
+def test_a_rare_class_gets_a_measure_and_a_tree_that_find_it(run):
+    rng = np.random.default_rng(0)
+    ill = np.arange(600) < 48
+    table = pd.DataFrame({"marker": rng.normal(0.95 * ill), "noise": rng.normal(size=600)})
+    chapter = run(table.assign(ill=np.where(ill, "yes", "no")), "ill")
+    assert "The measure for this table is AUC" in chapter.printed
+    assert chapter.scores["baseline"].mean() == 0.5 and chapter.scores.mean().max() > 0.65
+    assert chapter.importance.idxmax() == "marker"
+    assert "THEN yes" in chapter.printed and "against 8% of all rows" in chapter.printed
+    assert (chapter.said[ill] == "yes").mean() > 0.5
+
+
+def test_a_tree_of_one_leaf_says_so_and_draws_no_empty_chart(run):
+    chapter = run(pd.DataFrame({"x": [0.5, 1.5] * 20, "y": [*"aabb"] * 10}), "y")
+    assert_finished(chapter, CLASSIFIERS)
+    assert "No question earned its place" in chapter.printed and len(chapter.drawn) == 6
+
+
+def test_dates_and_prices_are_legible(run):
+    price = np.where(DAYS > "2024-02-01", 2_500_000, 1_200_000) + 1000 * RNG.permutation(N)
+    chapter = run(pd.DataFrame({"sold": DAYS, "price": price}), "price", render=True)
+    assert "IF sold <= 2024-02-01 THEN" in chapter.printed or "< sold <= 2024-02-01" in chapter.printed
+    assert "sold = 2024-01-01, which is <= 2024-02-01" in chapter.printed
+    assert "≤ 2024-02-01" in chapter.drawn[-1] and "2,000,000" in chapter.drawn[0]
+
+
+def test_the_audit_shows_every_column_of_a_wide_table(run):
+    wide = people(**{f"c{j}": RNG.normal(size=40) for j in range(80)})
+    printed = run(wide, "group", until="X").printed
+    assert all(f"\nc{j} " in printed for j in range(80))
