@@ -133,5 +133,6 @@ def risk_rules(tree: Any, y: pd.Series, limit: int = 50) -> str:
             found.append((share / usual, f"{next(rules).rpartition(' (')[0]} {size}"))
     lines = [rule for rise, rule in sorted(found, reverse=True)[:limit]]
     if len(found) > limit:
-        lines.append(_("... cut short: {shown} of {total:,} rules.").format(shown=limit, total=len(found)))
+        note = _("... cut short: {shown} of {total:,} rules.")
+        lines.append(note.format(shown=limit, total=len(found)))
     return "\n".join(lines)

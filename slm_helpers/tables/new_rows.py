@@ -17,10 +17,11 @@ def read_new_rows(
     """Read a file that has the columns of `like`, which was read with `read_options`.
 
     Those options hold again, except for a sheet and line numbers. `new_options` come on top.
+    Rows without labels are numbered from 1.
 
     >>> from importlib.resources import files
     >>> like = pd.DataFrame({"X1": ["1", "2", "3"]})
-    >>> read_new_rows(files("slm_helpers.data") / "table_4_1.csv", like, {})["X1"][0]
+    >>> read_new_rows(files("slm_helpers.data") / "table_4_1.csv", like, {})["X1"][1]
     '1'
     """
     options = {k: v for k, v in read_options.items() if k not in OF_ONE_FILE or v is None}
@@ -29,7 +30,7 @@ def read_new_rows(
         require_columns(like.columns, rows)
     except ValueError as error:
         raise ValueError(f"In {path}: {error} Options for this file go in new_options.") from None
-    return rows
+    return rows.set_axis(rows.index + 1) if rows.index.equals(pd.RangeIndex(len(rows))) else rows
 
 
 def save_table(table: pd.DataFrame, path: str | Path) -> None:

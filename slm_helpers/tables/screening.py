@@ -68,15 +68,17 @@ def audit_columns(
     if isinstance(set_aside, str) or isinstance(keep, str):
         raise ValueError("set_aside and keep are lists. Put even one name in brackets: ['name'].")
     require_columns([*set_aside, *keep], table)
-    audit = {}
+    rows = {}
     for name, column in table.items():
         values = column.dropna()
         kind = _kind(values, date_format)
         objection = "" if name in keep else _objection(values, kind, date_format)
-        if name in set_aside:
-            objection = _("listed in set_aside")
-        audit[name] = [kind, values.nunique(), len(column) - len(values), objection]
-    return pd.DataFrame.from_dict(audit, "index", columns=["kind", "values", "gaps", "objection"])
+        rows[name] = [kind, values.nunique(), len(column) - len(values), objection]
+    audit = pd.DataFrame.from_dict(rows, "index", columns=["kind", "values", "gaps", "objection"])
+    if audit["objection"].all():  # With no other feature, 1, 2, 3 are more likely measurements.
+        audit.loc[(audit["kind"] == "number") & (audit["values"] > 1), "objection"] = ""
+    audit.loc[list(set_aside), "objection"] = _("listed in set_aside")
+    return audit
 
 
 def to_features(
@@ -147,7 +149,7 @@ def _objection(values: pd.Series, kind: str, date_format: str) -> str:
 def _counts_up(values: pd.Series) -> bool:
     """Whether the numbers go up in ones, apart from a few rows that were deleted."""
     steps = np.diff(np.sort(values))
-    return len(values) >= MIN_ROWS and steps.all() and np.mean(steps == 1) >= 0.75
+    return bool(len(values) >= MIN_ROWS and steps.all() and np.mean(steps == 1) >= 0.75)
 
 
 def _is_calendar(values: pd.Series) -> bool:

@@ -19,7 +19,7 @@ def read(tmp_path):
 def test_columns_keep_the_kinds_and_the_gaps_that_they_had(read):
     rows = read("region,age,id\nNA,09,1.10\n?,-,x\n7,5,2", {"skip_lines": [2], "header": 9})
     expected = {"region": ["NA", np.nan, "7"], "age": [9, np.nan, 5], "id": ["1.10", "x", "2"]}
-    pd.testing.assert_frame_equal(rows, pd.DataFrame(expected))
+    pd.testing.assert_frame_equal(rows, pd.DataFrame(expected, [1, 2, 3]))
 
 
 def test_an_error_names_the_file_and_a_remedy_that_works(read):

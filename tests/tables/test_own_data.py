@@ -121,7 +121,7 @@ def test_eight_rows_with_chinese_names(run):
 def test_seven_rows_of_regression(run):
     chapter = run(TABLES / "clean.csv", "weight")
     assert_finished(chapter, REGRESSORS)
-    assert list(chapter.answers.index) == [2]
+    assert list(chapter.answers.index) == [3]
 
 
 N = 60
@@ -170,10 +170,10 @@ def test_a_messy_table_loses_only_its_useless_columns_and_says_why(run):
     assert reasons(chapter) == {name: reason for name, (_, reason) in USELESS.items()}
     assert list(chapter.X) == ["height", *USEFUL]
     assert list(chapter.dates) == ["seen", "left"]
-    assert chapter.X["seen"][0] == 54 * 365 + 13  # The days and leap days since 1970.
+    assert chapter.X["seen"][1] == 54 * 365 + 13  # The days and leap days since 1970.
     assert "no target: 3." in chapter.printed and "['pair', 'alone']" in chapter.printed
     assert "mislead CART: ['town']" in chapter.printed
-    assert list(chapter.answers.index) == [5, 17, 30]
+    assert list(chapter.answers.index) == [6, 18, 31]
 
 
 def test_the_settings_overrule_the_guesses(run):
@@ -181,7 +181,7 @@ def test_the_settings_overrule_the_guesses(run):
     chapter = run(MESSY, "group", until="X", read_options={"text": ["version"]}, **settings)
     assert "row" in chapter.X and chapter.X["born"].dtype == float
     assert reasons(chapter)["income"] == "listed in set_aside"
-    assert chapter.table["version"][0] == "3"
+    assert chapter.table["version"][1] == "3"
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_a_large_table_is_sampled_for_the_comparison_only(run):
     table = people(4000, row=range(4000), town=["x", "y", "z", None] * 1000)
     chapter = run(table, "group", max_rows=600)
     assert_finished(chapter, CLASSIFIERS, ["row"])
-    assert "of 600 rows. The table has 4,000" in chapter.printed
+    assert "on 600 of 4,000 rows" in chapter.printed
     assert chapter.tree.nodes()["rows"][0] == 4000
 
 
@@ -322,7 +322,9 @@ def test_a_tree_of_one_leaf_says_so_and_draws_no_empty_chart(run):
 def test_dates_and_prices_are_legible(run):
     price = np.where(DAYS > "2024-02-01", 2_500_000, 1_200_000) + 1000 * RNG.permutation(N)
     chapter = run(pd.DataFrame({"sold": DAYS, "price": price}), "price", render=True)
-    assert "IF sold <= 2024-02-01 THEN" in chapter.printed or "< sold <= 2024-02-01" in chapter.printed
+    assert (
+        "IF sold <= 2024-02-01 THEN" in chapter.printed or "< sold <= 2024-02-01" in chapter.printed
+    )
     assert "sold = 2024-01-01, which is <= 2024-02-01" in chapter.printed
     assert "≤ 2024-02-01" in chapter.drawn[-1] and "2,000,000" in chapter.drawn[0]
 
