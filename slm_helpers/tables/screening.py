@@ -20,6 +20,7 @@ DATE_TEXT = (
     r"\d{4}[-/.年]\d\d?[-/.月]\d"  # 2024-12-31
     r"|\d\d?[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}"  # 31/12/24 and 31.12.2024
     r"|\d\d?[- ][A-Z][a-z]{2}[- ]\d\d"  # 31 Dec 2024
+    r"|[A-Z][a-z]+ \d\d?,? \d{4}"  # December 31, 2024
 )
 YEARS = 1900, 2100
 SPREADSHEET_DAYS = 36526, 51136  # How a spreadsheet counts the days of 2000 to 2039.
