@@ -13,6 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from slm_helpers import KNNClassifier, KNNRegressor, k_curve, load
 from slm_helpers.distances import minkowski
+from slm_helpers.engine import screens
 
 AWKWARD = {
     "normal": lambda x: x,

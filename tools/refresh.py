@@ -99,8 +99,6 @@ def main() -> int:
     if refresh_all(paths):
         return 1
     english = [path for path in paths if path in places.sources(course.ROOT)]
-    if not course.CHINESE.exists():  # TEMPORARY
-        return 0 if chosen else exercises.main([])
     for path in english:
         edition.write_twin(course.ROOT, path)
     failed = refresh_all([places.twin(course.ROOT, path) for path in english])

@@ -94,7 +94,7 @@ class Search:
         return [distances[others].reshape(-1, k), rows[others].reshape(-1, k)]
 
     def _search(self, queries: np.ndarray, k: int, p: float, summarise: Callable) -> list:
-        """`summarise` turns rings into arrays with a line for each place. Give (k, queries, ...)."""
+        """The arrays that `summarise` makes of the rings, each of shape (k, queries, ...)."""
         screen = self._screen(float(p))
 
         def answer(block: slice) -> list:
