@@ -1,20 +1,19 @@
-"""Time the helpers against their peers, and print Markdown tables. Fails only if answers differ."""
+"""Time the helpers against their peers, as a Markdown table. Fails only if answers differ."""
 
 import argparse
 import os
 import platform
 
-import matplotlib
 import numpy as np
 import sklearn
 
-from .course import chapters, sliders
-from .functions import functions, growth
-from .models import bayes, curves, knn, small, trees
+from .chapters import chapters
+from .files import files
+from .models import bayes, curves, gaps, knn, small, trees
 from .outside import outside
 from .timing import HEADER
 
-ALL = [trees, outside, knn, curves, bayes, small, sliders, chapters, functions, growth]
+ALL = [trees, gaps, outside, knn, curves, bayes, small, files, chapters]
 GROUPS = {group.__name__: group for group in ALL}
 
 
@@ -28,13 +27,12 @@ def main() -> int:
         parser.error(f"no group is called {min(unknown)}; choose from {', '.join(GROUPS)}")
     if options.rows < 2000:
         parser.error("--rows must be 2000 or more")
-    matplotlib.use("Agg")
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
         f"NumPy {np.__version__}, scikit-learn {sklearn.__version__}"
     )
+    print(f"\n{HEADER}")
     for name in options.groups or GROUPS:
-        print(f"\n## {name}\n\n{HEADER}")
         for result in GROUPS[name](options.rows, options.seed):
             print(result, flush=True)
             agrees &= result.agrees

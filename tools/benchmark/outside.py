@@ -45,7 +45,7 @@ def outside(rows: int, seed: int) -> Iterator[Result]:
             if not installed:
                 print(f"Skipped {name}: it is not installed.", file=sys.stderr)
                 continue
-            ours = race(f"{name}, fit, {rows:,} x 20", partial(model.fit, X, y), target=4)
+            ours = race(f"{name}, fit, {rows:,} x 20", partial(model.fit, X, y))
             report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
             seconds = float(re.findall(r"model: ([\d.]+)", report)[0])
             leaves = int(re.findall(r"Leaves\s*:\s*(\d+)", report)[0])
