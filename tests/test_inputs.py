@@ -172,7 +172,7 @@ def test_decimal_targets_are_measurements():
         slm.KNNClassifier().fit(X, y)
 
 
-@pytest.mark.parametrize("model", filter(is_classifier, MODELS), ids=repr)
+@pytest.mark.parametrize("model", list(filter(is_classifier, MODELS)), ids=repr)
 @pytest.mark.parametrize(
     "y",
     [pd.cut(X["petal_length"], 3), (Y == 0).astype(object), pd.to_datetime(Y, unit="D")],

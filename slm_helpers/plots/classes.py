@@ -145,14 +145,14 @@ def _scatter(
 def _read_points(X: Any, y: Any) -> tuple[list[str], np.ndarray, pd.Series]:
     check_same_rows(X, y, "y")
     columns, points = learn_columns(X)
+    if np.isnan(points).any(axis=1).all():
+        raise ValueError("Every row of X has a gap, so there is no point to draw. Change columns.")
     if len(columns.names) != 2 or not columns.is_numeric.all():
         raise ValueError(
             f"This picture needs exactly two columns of numbers, but X has {len(columns.names)} "
             f"column(s), {columns.is_numeric.sum()} of them numeric. Choose two, as in "
             "X[['a', 'b']], and fit any model on those two."
         )
-    if np.isnan(points).any(axis=1).all():
-        raise ValueError("Every row of X has a gap, so there is no point to draw. Change columns.")
     return columns.names, points, _read_labels(y, "y", len(points))
 
 
