@@ -36,7 +36,7 @@ COMMANDS = {
 
 
 def jupyter_config_path() -> str:
-    """Where Jupyter looks for settings: .jupyter has the course's keys and styles for slides."""
+    """Where Jupyter looks for settings: .jupyter has the course's Start Deck command."""
     folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(ROOT / ".jupyter")]
     return os.pathsep.join(filter(None, folders))
 

@@ -109,12 +109,18 @@ def start_server(folder, scratch):
         server.wait()
 
 
-@pytest.fixture
-def lab(need, tmp_path):
+@contextmanager
+def open_lab(need, scratch):
     need(importlib.util.find_spec("playwright"), "The browser tests need requirements-dev.txt.")
     executable = need(browser.find_browser(), browser.NO_BROWSER)
-    folder = tmp_path / "course"
+    folder = scratch / "course"
     for name in ("notebooks", "data"):
         shutil.copytree(course.ROOT / name, folder / name)
-    with start_server(folder, tmp_path) as server, browser.open_browser(executable) as chromium:
+    with start_server(folder, scratch) as server, browser.open_browser(executable) as chromium:
         yield Lab(browser.new_page(chromium), folder, server)
+
+
+@pytest.fixture
+def lab(need, tmp_path):
+    with open_lab(need, tmp_path) as opened:
+        yield opened

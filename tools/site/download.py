@@ -15,8 +15,9 @@ ARCHIVE = "slm-course.zip"
 # All but the notebooks and tables. Learners put their own files beside those.
 PATTERNS = """
     README*.md CHANGELOG.md LICENSE run.py conftest.py pyproject.toml environment.yml
-    requirements*.txt .gitignore .gitattributes .jupyter/labconfig/* data/*.md data/*.py
-    data/fonts/* data/licences/* docs/**/* slm_helpers/**/* tests/**/* tools/**/* translations/**/*
+    requirements*.txt .gitignore .gitattributes .jupyter/*.py .jupyter/labconfig/*
+    .jupyter/labextensions/*/* data/*.md data/*.py data/fonts/* data/licences/*
+    docs/**/* slm_helpers/**/* tests/**/* tools/**/* translations/**/*
 """.split()  # noqa: SIM905
 LEFT_OUT = {"__pycache__", "node_modules", ".ipynb_checkpoints", ".DS_Store"}
 
