@@ -47,9 +47,12 @@ class Lab:
         self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
 
     def run_all(self):
+        counts = f"String({PANEL}.content.widgets.map(cell => cell.model.executionCount))"
+        before = self.page.evaluate(counts)
         self.choose("Run", "Run All Cells")
         running = f"{PANEL}.content.widgets.some(cell => cell.model.executionState == 'running')"
-        self.page.wait_for_function(running)
+        # A run that stops at an early error may be over before we first look.
+        self.page.wait_for_function(f"before => {running} || {counts} != before", arg=before)
         self.page.wait_for_function(f"!{running}")
         self.wait_until_idle()
 
