@@ -105,13 +105,11 @@ def _agreement(lines: list[str], mark: str) -> int:
 def _find_separator(lines: list[str]) -> str:
     lines = QUOTED_CELL.sub("text", "".join(lines)).splitlines() or [""]
     best = max("\t;|,", key=partial(_agreement, lines))  # A comma may mark decimals: it loses ties.
-    body = lines[1:]
-    lead = _agreement(list(map(_single_spaced, body)), " ") - _agreement(body, best)
-    numbers = sum(map(is_number, lines[-1].split()))
-    # Spaces divide the cells if they line up more rows than tabs do, or uncover more numbers.
-    if lead > 0 and numbers and best == "\t":
+    spaced, words = list(map(_single_spaced, lines)), lines[-1].split()
+    # Spaces divide the cells if they line up more rows, or as many and uncover more numbers.
+    by_spaces = _agreement(spaced, " "), sum(map(is_number, words))
+    by_best = _agreement(lines, best), sum(is_number(c.strip()) for c in lines[-1].split(best))
+    if by_spaces > by_best and by_spaces[1] and all(is_number(w) for w in words if best in w):
         return " "
-    if lead >= 0 and numbers > sum(is_number(cell.strip()) for cell in lines[-1].split(best)):
-        return " "
-    lone_numbers = best not in lines[0] and all(is_number(line.strip()) for line in body)
-    return best if _agreement(lines, best) and not lone_numbers else ";"
+    lone_numbers = best not in lines[0] and all(is_number(line.strip()) for line in lines[1:])
+    return best if by_best[0] and not lone_numbers else ";"

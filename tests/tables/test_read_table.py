@@ -135,6 +135,8 @@ def test_layouts(read, content):
     [
         ('x,y\n1,"a,;\n""b"""\n2,5" nail', {"x": [1, 2], "y": ['a,;\n"b"', '5" nail']}),
         ("x,y\n1,a;b\n2,c;d", {"x": [1, 2], "y": ["a;b", "c;d"]}),
+        ("x\ty\nMay 1 2024\ta", {"x": ["May 1 2024"], "y": ["a"]}),
+        ("sold on day,y\nMay 1 2024,a", {"sold on day": ["May 1 2024"], "y": ["a"]}),
         ("x\n1\n2", {"x": [1, 2]}),
         ("x\n1,5\n2,5", {"x": [1.5, 2.5]}),
         ("full name\nAnn Lee\nBo Ray", {"full name": ["Ann Lee", "Bo Ray"]}),
