@@ -17,6 +17,8 @@ KS = (1, 3, 5, 9, 15, 25, 51)
 INNER_FOLDS = 3
 MAX_ALPHAS = 30
 ROUNDING = 1e-9
+CUSHION = 5  # Rows added to each class, so that a tiny one does not claim every row.
+Pruned = ID3Classifier | CARTClassifier | CARTRegressor
 
 
 def deal_folds(y: Any, folds: int, seed: int = 0) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -44,7 +46,7 @@ class Tuned(BaseEstimator):
     standard error of the best. Other models are fitted as they are. The result is `model_`.
 
     With `rare=True` the score is the AUC, averaged over the classes, and a row is given the class
-    whose probability is the largest multiple of that class's share of the training rows.
+    whose probability is the largest multiple of that class's training rows, plus 5.
 
     >>> from slm_helpers import load
     >>> iris = load("iris")
@@ -64,31 +66,30 @@ class Tuned(BaseEstimator):
             curve = k_curve(model, X, y, ks, folds, scoring=scoring)
             model[-1].set_params(n_neighbors=curve["mean"].idxmax())
         self.model_ = model.fit(X, y)
-        if isinstance(model, ID3Classifier | CARTClassifier | CARTRegressor):
-            alphas = model.pruning_path()["alpha"].to_numpy()
-            if self.rare:  # Each AUC takes time, so try fewer of the large subtrees.
-                alphas = alphas[-np.geomspace(1, len(alphas), MAX_ALPHAS).astype(int)]
+        if isinstance(model, Pruned):
+            # As in chapter 10, try the middle of each subtree's interval. Large ones are sampled.
+            starts = model.pruning_path()["alpha"].to_numpy()
+            alphas = np.append(np.sqrt(starts[:-1] * starts[1:]), 2 * starts[-1])
+            alphas = alphas[-np.geomspace(1, len(alphas), MAX_ALPHAS).astype(int)]
             curve = alpha_curve(model, X, y, folds, alphas=alphas, scoring=scoring)
             best = curve.loc[curve["mean"].idxmax()]
             good_enough = best["mean"] - best["std"] / np.sqrt(len(folds) - 1) - ROUNDING
             self.model_ = model.prune(curve.index[curve["mean"] >= good_enough].max())
         if hasattr(model, "classes_"):
-            self.classes_ = model.classes_
-            self.shares_ = pd.Series(y).value_counts(normalize=True)[self.classes_].to_numpy()
+            self.classes_, self.counts_ = np.unique(y, return_counts=True)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each class's probability, with the effect of balanced class weights taken out."""
+        """Each class's probability, with the effect of a tree's class weights taken out."""
         probabilities = self.model_.predict_proba(X)
-        if getattr(self.model, "class_weight", None) == "balanced":
-            probabilities = probabilities * self.shares_
+        if isinstance(self.model_, Pruned):
+            probabilities = probabilities * self.counts_ / self.model_.tree_.value[0]
         return probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
         if not self.rare:
             return self.model_.predict(X)
-        multiples = self.predict_proba(X) / self.shares_
-        return self.classes_[np.argmax(multiples + ROUNDING * self.shares_, axis=1)]
+        return self.classes_[np.argmax(self.predict_proba(X) / (self.counts_ + CUSHION), axis=1)]
 
     def score(self, X: Any, y: Any) -> float:
         return _mean_auc(self, X, y) if self.rare else self.model_.score(X, y)
@@ -109,7 +110,7 @@ def _mean_auc(model: Any, X: Any, y: Any) -> float:
 
 
 def risk_rules(tree: Any, y: pd.Series, limit: int = 50) -> str:
-    """The rules of a tree with balanced class weights, in real rows of its target `y`.
+    """The rules of a tree with class weights, in real rows of its target `y`.
 
     The leaves that raise their class's share the most come first.
 
@@ -119,16 +120,16 @@ def risk_rules(tree: Any, y: pd.Series, limit: int = 50) -> str:
     IF age <= 45 THEN no (6 of 6 rows: 100%, against 80% of all rows)
     """
     shares = y.value_counts(normalize=True)[tree.classes_].to_numpy()
-    nodes, rules = tree.tree_, iter(tree.rules(None).splitlines())
-    wording = _("({right:.0f} of {rows:.0f} rows: {share:.0%}, against {usual:.0%} of all rows)")
+    nodes, rules = tree.tree_, iter(tree.rules(tree.get_n_leaves()).splitlines())
+    wording = _("({right:.0f} of {rows:.0f} rows: {share:.3g}%, against {usual:.3g}% of all rows)")
     found, waiting = [], [0]
     while waiting:  # From left to right, as the rules are.
         node = waiting.pop()
         waiting.extend(reversed(nodes.children(node)))
         if nodes.is_leaf[node]:
-            counts = nodes.weight[node] * nodes.value[node] * shares * len(shares)
+            counts = nodes.weight[node] * nodes.value[node] * shares / nodes.value[0]
             said, rows = nodes.value[node].argmax(), counts.sum()
-            share, usual = counts[said] / rows, shares[said]
+            share, usual = 100 * counts[said] / rows, 100 * shares[said]
             size = wording.format(right=counts[said], rows=rows, share=share, usual=usual)
             found.append((share / usual, f"{next(rules).rpartition(' (')[0]} {size}"))
     lines = [rule for rise, rule in sorted(found, reverse=True)[:limit]]

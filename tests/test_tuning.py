@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from slm_helpers import CARTClassifier, KNNClassifier, Tuned, deal_folds, load
+from slm_helpers import CARTClassifier, ID3Classifier, KNNClassifier, Tuned, deal_folds, load
 from slm_helpers.tuning import KS
 
 IRIS = load("iris")
@@ -22,6 +23,13 @@ def test_k_is_the_one_that_a_grid_search_finds():
     search = GridSearchCV(KNNClassifier(), {"n_neighbors": KS}, cv=deal_folds(Y, 3)).fit(X, Y)
     tuned = Tuned(make_pipeline(KNNClassifier())).fit(X, Y)
     assert tuned.model_[-1].n_neighbors == search.best_params_["n_neighbors"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_split_that_gives_the_answer_is_not_pruned_away(seed):
+    """At the very alpha where the split goes, each fold's own tree may still keep it."""
+    y = np.random.default_rng(seed).choice([*"abc"], 60)
+    assert Tuned(ID3Classifier()).fit(pd.DataFrame({"x": y}), y).model_.get_n_leaves() == 3
 
 
 def test_the_auc_is_scikit_learns():

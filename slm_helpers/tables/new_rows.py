@@ -41,7 +41,7 @@ def save_table(table: pd.DataFrame, path: str | Path) -> None:
     >>> from tempfile import TemporaryDirectory
     >>> with TemporaryDirectory() as folder:
     ...     save_table(pd.DataFrame({"code": ["007", "=A1"]}), f"{folder}/codes.xlsx")
-    ...     read_table(f"{folder}/codes.xlsx")["code"].tolist()
+    ...     read_table(f"{folder}/codes.xlsx", text=["code"])["code"].tolist()
     ['007', '=A1']
     """
     from openpyxl import Workbook
@@ -50,6 +50,8 @@ def save_table(table: pd.DataFrame, path: str | Path) -> None:
     path = Path(path).expanduser()
     if path.suffix.lower() != ".xlsx":
         raise ValueError(f"save_table writes workbooks. Name the file {path.stem + '.xlsx'!r}.")
+    if path.exists():
+        raise FileExistsError(f"{path} exists already. Choose another name, or delete that file.")
     book = Workbook()
     for i, row in enumerate([[table.index.name, *table], *table.itertuples()], start=1):
         for j, value in enumerate(row, start=1):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from difflib import get_close_matches
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,9 @@ MANY_VALUES = 20
 SENTENCE_LENGTH = 40
 ID_NAME = r"(?i:(^|[\W_])id$|^id[\W_]|[\W_](no|nr|number)\.?$)|[a-z]I[dD]$|[编序学工账单]号"
 DATE_NAME = r"(?i)(?<![a-z])(date|day|week|month|year|time)|[日年月]|时间"
-DATE_TEXT = (
-    r"\d{4}[-/.年]\d\d?[-/.月]\d"  # 2024-12-31
-    r"|\d\d?[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}"  # 31/12/24 and 31.12.2024
-    r"|\d\d?[- ][A-Z][a-z]{2}[- ]\d\d"  # 31 Dec 2024
-    r"|[A-Z][a-z]+ \d\d?,? \d{4}"  # December 31, 2024
-)
+# 31 Dec 2024, December 31, 2024 and 2024年12月31日 have one reading, so they need no date_format.
+NAMED_MONTH = r"\d\d?[- ][A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3,9} \d\d?,? \d{4}|\d{4}年\d+月\d"
+DATE_TEXT = rf"{NAMED_MONTH}|\d{{4}}[-/.]\d\d?[-/.]\d|\d\d?[-/.](\d\d?|[A-Za-z]{{3}})[-/.]\d\d"
 YEARS = 1900, 2100
 SPREADSHEET_DAYS = 36526, 51136  # How a spreadsheet counts the days of 2000 to 2039.
 
@@ -117,7 +115,10 @@ def require_columns(names: Collection[str], table: pd.DataFrame) -> None:
 
 
 def _days(column: pd.Series, date_format: str) -> pd.Series:
-    dates = pd.to_datetime(column.astype(object), format=date_format, errors="coerce", utc=True)
+    parse = partial(pd.to_datetime, errors="coerce", utc=True)
+    text = column.fillna("").astype("str")
+    named = text.where(text.str.match(NAMED_MONTH), "").str.replace("[年月日]", " ", regex=True)
+    dates = parse(text, format=date_format).combine_first(parse(named, format="mixed"))
     return (dates - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1).as_unit("s")
 
 
@@ -148,9 +149,9 @@ def _objection(values: pd.Series, kind: str, date_format: str) -> str:
 
 
 def _counts_up(values: pd.Series) -> bool:
-    """Whether the numbers go up in ones, apart from a few rows that were deleted."""
+    """Whether the numbers go up in ones, apart from some rows that were deleted."""
     steps = np.diff(np.sort(values))
-    return bool(len(values) >= MIN_ROWS and steps.all() and np.mean(steps == 1) >= 0.75)
+    return bool(len(values) >= MIN_ROWS and steps.all() and np.mean(steps == 1) >= 2 / 3)
 
 
 def _is_calendar(values: pd.Series) -> bool:

@@ -36,3 +36,10 @@ def test_an_error_names_the_file_and_a_remedy_that_works(read):
 def test_only_a_workbook_is_saved(tmp_path):
     with pytest.raises(ValueError, match="'a.xlsx'"):
         save_table(LIKE, tmp_path / "a.csv")
+
+
+def test_no_file_is_overwritten(tmp_path):
+    (tmp_path / "a.xlsx").write_text("my work")
+    with pytest.raises(FileExistsError, match="another name"):
+        save_table(LIKE, tmp_path / "a.xlsx")
+    assert (tmp_path / "a.xlsx").read_text() == "my work"

@@ -132,6 +132,7 @@ USELESS = {
     "row": (range(1, N + 1), "row numbers"),
     "customer": (1001 + RNG.permutation(N), "row numbers"),
     "line": ([i for i in range(70) if i % 7], "row numbers"),
+    "staff": ([i for i in range(78) if i % 13 not in (3, 7, 11)], "row numbers"),
     "pupil": (20240001 + np.arange(N), "row numbers"),
     "PatientID": (RNG.choice(10**6, N, replace=False), "named like an ID"),
     "visitor_id": (np.arange(N) // 2, "named like an ID"),
@@ -311,6 +312,32 @@ def test_a_rare_class_gets_a_measure_and_a_tree_that_find_it(run):
     assert chapter.importance.idxmax() == "marker"
     assert "THEN yes" in chapter.printed and "against 8% of all rows" in chapter.printed
     assert (chapter.said[ill] == "yes").mean() > 0.5
+
+
+def test_a_weighted_tree_of_one_leaf_names_the_commonest_class(run):
+    table = pd.DataFrame({"x": [0.5, 1.5] * 30, "y": ["ill"] * 10 + ["well"] * 50})
+    chapter = run(table, "y")
+    assert chapter.rare and "ALWAYS well (50 of 60 rows" in chapter.printed
+    assert "In real rows, the probability is 0.833." in chapter.printed
+
+
+def test_a_class_of_one_row_does_not_claim_the_commonest_class(run):
+    y = ["usual"] * 59 + ["odd"] + ["rare"] * 15
+    chapter = run(pd.DataFrame({"x": [0.5] * 60 + [1.5] * 15, "y": y}), "y", until="tree")
+    assert list(chapter.tree.predict(chapter.X.iloc[[0, -1]])) == ["usual", "rare"]
+
+
+def test_rules_that_do_not_clearly_beat_the_baseline_come_with_a_warning(run):
+    table = pd.DataFrame({"x": np.arange(6) + 0.5, "y": [*"aaabbb"]})
+    assert "may be noise" in run(table, "y", until="gains").printed
+    assert "may be noise" not in run(people(), "group", until="gains").printed
+
+
+@pytest.mark.parametrize("form", ["%b %d %Y", "%d-%b-%Y", "%B %d, %Y", "%Y年%m月%d日"])
+def test_a_date_that_names_its_month_needs_no_format(run, form):
+    days = [form.replace("%d", str(day)).replace("%m", "1") for day in range(1, 21)]
+    chapter = run(people(20, seen=list(map(DAYS[0].strftime, days))), "group", until="X")
+    assert list(chapter.X["seen"]) == list(54 * 365 + 13 + np.arange(20))
 
 
 def test_a_tree_of_one_leaf_says_so_and_draws_no_empty_chart(run):
