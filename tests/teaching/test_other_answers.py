@@ -12,9 +12,10 @@ import pytest
 from notebook_runs import answered, solutions_of
 from scipy import special, stats
 from scipy.spatial.distance import cdist
+from sklearn import metrics
 from sklearn.neighbors import KNeighborsClassifier
 
-from slm_helpers import KNNClassifier, entropy, estimated_errors, information_gain
+from slm_helpers import CARTRegressor, KNNClassifier, entropy, estimated_errors, information_gain
 
 
 def commonest(labels):
@@ -117,6 +118,26 @@ def laplace(x, y, value, c, n_classes):
     )
 
 
+def cheapest(truth, scores, alarm, miss, thresholds):
+    def cost(t):
+        return alarm * sum(scores[~truth] >= t) + miss * sum(scores[truth] < t)
+
+    return min(thresholds, key=cost)
+
+
+def bag_score(votes, samples, y, winner=commonest):
+    trees = list(zip(votes, samples, strict=True))
+    ballots = [[said[row] for said, seen in trees if row not in seen] for row in range(len(y))]
+    return np.mean([winner(ballot) == y[row] for row, ballot in enumerate(ballots) if ballot])
+
+
+def boosted(X, y, n_rounds, rate, start=np.mean, depth=1):
+    residuals = y - start(y)
+    for _ in range(n_rounds):
+        residuals = residuals - rate * CARTRegressor(max_depth=depth).fit(X, residuals).predict(X)
+    return y - residuals
+
+
 RIGHT = [
     (1, 2, lambda q, points, p: [norm(q, point, p) for point in points]),
     (1, 2, lambda q, points, p: pd.Series(cdist([q], points, "minkowski", p=p)[0])),
@@ -161,6 +182,13 @@ RIGHT = [
     (12, 3, lambda x, y, value, c: laplace(x, y, value, c, len(set(y)))),
     (13, 2, lambda train, test: np.mean(test == pd.Series(train).mode()[0])),
     (13, 3, lambda v, t: statistics.mean(b[a.argmax()] for a, b in zip(v, t, strict=True))),
+    (15, 3, metrics.average_precision_score),
+    (15, 4, lambda t, s, *costs: cheapest(t, s, *costs, [math.inf, *sorted(s[t], reverse=True)])),
+    (16, 2, lambda p, n: 1 - stats.binom.cdf(n / 2, n, p)),
+    (16, 4, bag_score),
+    (17, 1, {"error": 0.2, "say": 0.693, "Z": 0.8, "weights": [0.25, 0.25, 0.188, 0.313]}),
+    (17, 2, lambda w, wrong: [w[i] / w[wrong == wrong[i]].sum() / 2 for i in range(len(w))]),
+    (17, 5, boosted),
 ]
 
 WRONG = [
@@ -228,6 +256,18 @@ WRONG = [
     (13, 2, lambda train, test: np.mean(test == statistics.mode(train))),
     (13, 3, lambda v, t: t[v == v.max(axis=1, keepdims=True)].mean()),
     (13, 3, lambda v, t: np.median(t[range(len(t)), v.argmax(axis=1)])),
+    (15, 3, lambda t, s: metrics.auc(*metrics.precision_recall_curve(t, s)[1::-1])),
+    (15, 3, lambda t, s: metrics.average_precision_score(t, s + 1e-6 * t)),
+    (15, 4, lambda t, s, *costs: cheapest(t, s, *costs, [*sorted(s, reverse=True), math.inf])),
+    (15, 4, lambda t, s, *costs: cheapest(t, s, *costs, [math.inf, *sorted(s)])),
+    (15, 4, lambda t, s, *costs: cheapest(t, s, *costs, [math.inf, *s])),
+    (16, 2, lambda p, n: stats.binom.sf(round(n / 2), n, p)),
+    (16, 4, lambda *case: bag_score(*case, winner=any)),
+    (16, 4, lambda *case: bag_score(*case, winner=all)),
+    (16, 4, lambda *case: bag_score(*case, winner=statistics.mode)),
+    (17, 2, lambda w, wrong: w * (1 + wrong) / (w * (1 + wrong)).sum()),
+    (17, 5, lambda *case: boosted(*case, start=np.median)),
+    (17, 5, lambda *case: boosted(*case, depth=2)),
 ]
 
 
