@@ -58,7 +58,8 @@ def test_a_bare_assert_and_maths_that_github_lacks_are_found():
         new_code_cell("assert x", metadata=metadata),
         new_markdown_cell(r"$\operatorname{Gini}$", metadata=metadata),
     ]
-    bare, maths = chapter_faults(new_notebook(cells=cells))
+    (bare,) = chapter_faults(new_notebook(cells=cells))
+    (maths,) = output_faults(new_notebook(cells=cells[2:]))
     assert "cell 1" in bare and "GitHub" in maths
 
 

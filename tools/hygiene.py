@@ -35,6 +35,8 @@ def output_faults(notebook: NotebookNode) -> Iterator[str]:
         yield "it was saved from Jupyter: store it with python -m tools.refresh"
     count = 0
     for number, cell in enumerate(notebook.cells):
+        if r"\operatorname" in cell.source:
+            yield rf"{_name(number, cell)} uses \operatorname, which GitHub lacks: use \mathrm"
         if cell.cell_type != "code":
             continue
         name = _name(number, cell)
@@ -65,8 +67,6 @@ def chapter_faults(notebook: NotebookNode) -> Iterator[str]:
         limit = MAX_DRAWING_LINES if only_draws(cell) else MAX_CELL_LINES
         if cell.cell_type == "code" and len(cell.source.splitlines()) > limit:
             yield f"{_name(number, cell)} has more than {limit} lines"
-        if r"\operatorname" in cell.source:
-            yield rf"{_name(number, cell)} uses \operatorname, which GitHub lacks: use \mathrm"
         if cell.cell_type == "code" and _has_bare_assert(cell.source):
             yield f"{_name(number, cell)} has an assert that does not say what to do if it fails"
 

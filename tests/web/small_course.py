@@ -57,7 +57,7 @@ def chapter(title, up):
         code("skip", "label = 'late'"),
         text("slide", "## Pasted\nLook:\n![](attachment:a%20b.png)", attachments=pasted),
         text("slide", f"## Beside\n![Tall]({up}notebooks/照片.png)"),
-        text("slide", "## Printed"),
+        text("slide", "## Printed\n" + r"$1 \text{比特}$"),
         code("", f"print({SENTENCE!r})\nprint('a  b' + '  c' * 28)\nprint('d  e' + '  f' * 28)"),
     ]
 

@@ -161,6 +161,16 @@ def test_the_language_switch_keeps_the_page_and_brings_its_own_font(page, small_
     page.wait_for_url((small_site / CHAPTER).as_uri())
 
 
+@pytest.mark.parametrize("edition", ["", "zh/"])
+def test_chinese_in_a_formula_has_the_sites_own_font_and_room(page, small_site, edition):
+    page.goto((small_site / edition / CHAPTER).as_uri())
+    first, second = (page.locator("svg text", has_text=letter) for letter in "比特")
+    assert "SLM Sans" in first.get_attribute("font-family")
+    page.evaluate("document.fonts.ready")
+    left, right = first.bounding_box(), second.bounding_box()
+    assert left["x"] + left["width"] == pytest.approx(right["x"], abs=1)
+
+
 @pytest.fixture
 def telephone(chromium, small_site):
     size = {"width": 390, "height": 800}
