@@ -1,7 +1,9 @@
 """Where the course's notebooks and pages are, and how to read them."""
 
+import hashlib
 import os
 import re
+from collections import Counter
 from pathlib import Path
 
 import nbformat
@@ -52,6 +54,14 @@ def short_name(path: Path) -> str:
 
 def read(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
+
+
+def derive_ids(notebook: NotebookNode) -> None:
+    """Give each cell an id that follows from its source, and not from chance."""
+    seen: Counter[str] = Counter()
+    for cell in notebook.cells:
+        seen[cell.source] += 1
+        cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
 
 
 def is_strict() -> bool:

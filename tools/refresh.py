@@ -5,9 +5,7 @@ solution, then generates the exercises.
 """
 
 import argparse
-import hashlib
 import sys
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -43,10 +41,8 @@ def normalise(notebook: NotebookNode) -> None:
     notebook.nbformat_minor = 5
     notebook.metadata.pop("widgets", None)
     notebook.metadata.update(METADATA)
-    seen: Counter[str] = Counter()
+    course.derive_ids(notebook)
     for cell in notebook.cells:
-        seen[cell.source] += 1
-        cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
         for key in PASSING_CELL_METADATA:
             cell.metadata.pop(key, None)
         if cell.cell_type == "code":

@@ -42,6 +42,7 @@ def chinese_notebook(root: Path, english: Path, catalogue: Catalogue) -> Noteboo
                 needs_switch = False
         if "alt" in cell.metadata:
             cell.metadata.alt = catalogue.translate(PROSE, cell.metadata.alt)
+    course.derive_ids(notebook)
     return notebook
 
 
