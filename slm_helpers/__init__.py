@@ -11,7 +11,9 @@ from .information import conditional_entropy, entropy, gain_ratio, gini, informa
 from .kdtree import KDTree
 from .knn import KNNClassifier, KNNRegressor
 from .language import set_language
-from .tables import audit_columns, choose_target, read_new_rows, read_table, save_table, to_features
+from .tables.reading import read_table
+from .tables.screening import audit_columns, choose_target, read_new_rows, to_features
+from .tables.workbooks import save_table
 from .trees import (
     C45Classifier,
     CARTClassifier,

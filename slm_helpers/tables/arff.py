@@ -2,22 +2,18 @@
 
 import re
 
-from .rows import Rows, check_size, rows_of
+from .rows import Rows, check_size, join
 
+ARFF_START = re.compile(r"(?:\s|%.*)*+@relation\s", re.I)
 # A quoted value, a bare one, a brace or a comment.
 TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}%]+|[{}]|%.*""")
 ESCAPES = {"n": "\n", "r": "\n", "t": "\t"}
 
 
-def is_arff(lines: list[str]) -> bool:
-    statements = (line for line in map(str.strip, lines) if line and not line.startswith("%"))
-    return next(statements, "").lower().startswith("@relation")
-
-
-def read_arff(lines: list[str]) -> tuple[Rows, int, list[str]]:
-    """The rows, the line that stands for the header, and the columns that are not numeric."""
+def read_arff(text: str) -> tuple[Rows, list[str]]:
+    """The rows under their names, and the columns that are not numeric."""
     names, texts, zeros, rows = [], [], [], {}
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         match [token for token in TOKEN.findall(line) if token[0] != "%"]:
             case [keyword, name, kind, *values] if keyword.lower() == "@attribute":
                 names.append(" ".join(_unquote(name).split()))
@@ -36,7 +32,7 @@ def read_arff(lines: list[str]) -> tuple[Rows, int, list[str]]:
         check_size(len(rows) * len(names))
     if not rows:
         raise ValueError("This ARFF file has no @data line. Add one above its rows.")
-    return rows_of(rows), min(rows), texts
+    return {line: join(row) for line, row in rows.items()}, texts
 
 
 def _unquote(token: str) -> str:

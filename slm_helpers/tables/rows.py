@@ -1,15 +1,17 @@
-"""A text file is cut into rows. Workbooks and ARFF files are brought to the same form."""
+"""A text file is cut into rows. They stay lines of CSV, which pandas parses quickly."""
 
 import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 from unicodedata import normalize
 
 from .values import is_number
 
+Rows = dict[int, str]  # Under their line numbers.
 MAX_BYTES = 100_000_000
 MAX_CELLS = 5_000_000
 SAMPLE_ROWS = 200  # Enough to find the separator and the header.
@@ -17,29 +19,15 @@ QUOTED_CELL = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
 SAVE_AGAIN = 'Open it in Excel and save it as xlsx or "CSV UTF-8".'
 
 
-class Rows(dict[int, str]):
-    """The text of each row that is not empty, under its line number."""
-
-    def __init__(self, rows: dict[int, str], separator: str) -> None:
-        has_text = re.compile(rf'[^\s"{re.escape(separator)}]').search
-        super().__init__({line: row for line, row in rows.items() if has_text(row)})
-        self.separator = separator
-
-    def cells(self, line: int) -> list[str]:
-        reader = csv.reader([self[line]], delimiter=self.separator, skipinitialspace=True)
-        try:
-            return [cell.strip() for cell in next(reader)]
-        except csv.Error:
-            raise ValueError(f"Line {line} has a cell of enormous length. Shorten it.") from None
+def split(row: str, separator: str) -> list[str]:
+    cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
-def rows_of(cells: dict[int, list[str]]) -> Rows:
-    """Rows that are already cut into cells, written as CSV."""
-    return Rows({line: ",".join(map(_quote, row)) + "\n" for line, row in cells.items()}, ",")
-
-
-def _quote(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if re.search('[,"\r\n]', cell) else cell
+def join(cells: Iterable[str]) -> str:
+    """A line of CSV, with commas."""
+    csv.writer(line := io.StringIO()).writerow(cells)
+    return line.getvalue()
 
 
 def check_size(size: int, limit: int = MAX_CELLS, unit: str = "cells") -> None:
@@ -47,11 +35,10 @@ def check_size(size: int, limit: int = MAX_CELLS, unit: str = "cells") -> None:
         raise ValueError(f"The file has over {limit:,} {unit}. Save a part of it, and read that.")
 
 
-def decode(raw: bytes, encoding: str | None) -> list[str]:
-    """The lines of a text file."""
+def decode(raw: bytes, encoding: str | None) -> str:
     encoding = encoding or ("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
     try:
-        text = raw.decode(encoding).removeprefix("\ufeff")
+        text = io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff")
     except (UnicodeError, LookupError):
         raise ValueError(
             f"The file cannot be read as {encoding} text. {SAVE_AGAIN} Or name its encoding: "
@@ -61,25 +48,24 @@ def decode(raw: bytes, encoding: str | None) -> list[str]:
         ) from None
     if "\0" in text:
         raise ValueError(f"The file is not {encoding} text. {SAVE_AGAIN}")
-    # An accented letter has two spellings in Unicode, which no reader can tell apart.
-    lines = list(islice(io.StringIO(normalize("NFC", text), newline=None), MAX_CELLS + 1))
-    check_size(len(lines))
-    return lines
+    check_size(text.count("\n"))
+    return normalize("NFC", text)  # An accented letter has two spellings in Unicode.
 
 
-def read_text(lines: list[str], separator: str | None) -> Rows:
-    """The rows of a file in which one character divides the cells."""
-    if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n?', lines[0])):
+def read_text(text: str, separator: str | None) -> tuple[Rows, str]:
+    """The rows of a file in which one character divides the cells, and that character."""
+    lines = list(io.StringIO(text))
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text):
         separator, lines[0] = separator or declared[1], ""
     separator = separator or _find_separator(list(islice(filter(str.strip, lines), SAMPLE_ROWS)))
     if separator == " ":
         lines = list(map(_single_spaced, lines))
-    if not any('"' in line for line in lines):
-        return Rows(dict(enumerate(lines, start=1)), separator)
+    if '"' not in text and max(map(len, lines), default=0) < csv.field_size_limit():
+        return dict(enumerate(lines, start=1)), separator
     rows, start = {}, 0
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        for _ in reader:
+        for _cells in reader:
             row = rows[start + 1] = "".join(lines[start : reader.line_num])
             if "\n" in row[:-1] or reader.line_num == len(lines):  # A stray quote swallows lines.
                 next(csv.reader([re.sub('" +', '"', row)], reader.dialect, strict=True))
@@ -89,7 +75,7 @@ def read_text(lines: list[str], separator: str | None) -> Rows:
             f'Line {start + 1} has a quote (") that is never closed, or a cell of enormous length. '
             "Correct it in the file."
         ) from None
-    return Rows(rows, separator)
+    return rows, separator
 
 
 def _single_spaced(line: str) -> str:

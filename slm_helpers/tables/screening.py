@@ -4,12 +4,15 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from ..language import _
+from .reading import read_table
 
 MIN_ROWS = 6
 FEW_VALUES = 10
@@ -19,7 +22,8 @@ ID_NAME = r"(?i:(^|[\W_])id$|^id[\W_]|[\W_](no|nr|number)\.?$)|[a-z]I[dD]$|[编�
 DATE_NAME = r"(?i)(?<![a-z])(date|day|week|month|year|time)|[日年月]|时间"
 # 31 Dec 2024, December 31, 2024 and 2024年12月31日 have one reading, so they need no date_format.
 NAMED_MONTH = r"\d\d?[- ][A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3,9} \d\d?,? \d{4}|\d{4}年\d+月\d"
-DATE_TEXT = rf"{NAMED_MONTH}|\d{{4}}[-/.]\d\d?[-/.]\d|\d\d?[-/.](\d\d?|[A-Za-z]{{3}})[-/.]\d\d"
+DATE_TEXT = NAMED_MONTH + r"|\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/]\w{1,3}[-/]\d\d|(\d\d?\.){2}\d{4}"
+OF_ONE_FILE = ("sheet", "header", "skip_lines", "keep_lines")
 YEARS = 1900, 2100
 SPREADSHEET_DAYS = 36526, 51136  # How a spreadsheet counts the days of 2000 to 2039.
 
@@ -34,7 +38,7 @@ def choose_target(table: pd.DataFrame, target: str, task: str = "auto") -> pd.Se
     """
     if task not in ("auto", "classification", "regression"):
         raise ValueError(f"task must be 'auto', 'classification' or 'regression', not {task!r}.")
-    require_columns([target], table)
+    _require_columns([target], table)
     y = table[target].dropna()
     if len(y) < MIN_ROWS or y.nunique() < 2:
         raise ValueError(f"Learning needs 6 or more rows of {target!r}, and 2 different values.")
@@ -66,7 +70,7 @@ def audit_columns(
     """
     if isinstance(set_aside, str) or isinstance(keep, str):
         raise ValueError("set_aside and keep are lists. Put even one name in brackets: ['name'].")
-    require_columns([*set_aside, *keep], table)
+    _require_columns([*set_aside, *keep], table)
     rows = {}
     for name, column in table.items():
         values = column.dropna()
@@ -106,7 +110,29 @@ def to_features(
     return pd.DataFrame(features)
 
 
-def require_columns(names: Collection[str], table: pd.DataFrame) -> None:
+def read_new_rows(
+    path: str | Path, like: pd.DataFrame, read_options: dict[str, Any], **new_options: Any
+) -> pd.DataFrame:
+    """Read a file that has the columns of `like`, which was read with `read_options`.
+
+    Those options hold again, except for a sheet and line numbers. `new_options` come on top.
+    Rows without labels are numbered from 1.
+
+    >>> from importlib.resources import files
+    >>> like = pd.DataFrame({"X1": ["1", "2", "3"]})
+    >>> read_new_rows(files("slm_helpers.data") / "table_4_1.csv", like, {})["X1"][1]
+    '1'
+    """
+    options = {k: v for k, v in read_options.items() if k not in OF_ONE_FILE or v is None}
+    try:
+        rows = read_table(path, like=like, **options | new_options)
+        _require_columns(like.columns, rows)
+    except ValueError as error:
+        raise ValueError(f"In {path}: {error} Options for this file go in new_options.") from None
+    return rows.set_axis(rows.index + 1) if rows.index.equals(pd.RangeIndex(len(rows))) else rows
+
+
+def _require_columns(names: Collection[str], table: pd.DataFrame) -> None:
     for name in names:
         if name not in list(table):
             guesses = get_close_matches(str(name), list(table), n=1)

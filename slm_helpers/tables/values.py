@@ -1,24 +1,25 @@
 """A column of text cells becomes numbers or categories. Nothing ambiguous is guessed."""
 
 import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like, is_numeric_dtype
 
-from .options import Options
-
+Fixes = Mapping[str, Mapping[str, str]]
 GAPS = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-"}
 SPREADSHEET_ERRORS = {"#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"}
-MAX_DIGITS = 15  # A float holds no more.
+MAX_DIGITS = 15  # A float holds no more, so a longer number is a code, as is 007.
 CODE = re.compile(rf"\x00(0\d[\d.]*|\d{{{MAX_DIGITS + 1},}})\x00")
 MANY_CATEGORIES = 50
-MAX_FIXES = 10  # A message that lists more is too long to read.
+MAX_LISTED = 10  # A message that lists more is too long to read.
 UNITS = "%$€£¥￥"
 SPACERS = " \u00a0\u2009\u202f'’"  # As in 1 234 and 1'234.
-PLAIN_SIGNS = str.maketrans(
-    "．，－−＋％", ".,--+%"
-)  # As Chinese keyboards and typesetters have them.
+PLAIN_SIGNS = str.maketrans("．，－−＋％", ".,--+%")
 
 
 def _number_pattern(decimal: str, thousands: str) -> str:
@@ -36,6 +37,40 @@ def is_number(cell: str) -> bool:
     return bool(ANY_NUMBER.fullmatch(cell.translate(PLAIN_SIGNS)))
 
 
+@dataclass
+class Options:
+    """What settles a doubt. Advice repeats what an option holds, so that it can be copied."""
+
+    decimal: str | None
+    text: Collection[str]
+    replace: Fixes
+    skip_lines: Collection[int]
+    keep_lines: Collection[int]
+    like: pd.DataFrame | None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        fixes = self.replace.values() if isinstance(self.replace, Mapping) else [None]
+        if not all(isinstance(fix, Mapping) for fix in fixes):
+            raise ValueError("replace must name the column too, as in {'smoker': {'Yes': 'yes'}}.")
+        if not (is_list_like(self.skip_lines) and is_list_like(self.keep_lines)):
+            raise ValueError("skip_lines and keep_lines must be lists of line numbers, like [12].")
+
+    def is_text(self, name: str) -> bool:
+        return name in self.text if self.like is None else not is_numeric_dtype(self.like.get(name))
+
+    def adding(self, option: str, more: Collection) -> str:
+        return f"{option}={[*getattr(self, option), *more]}"
+
+    def refuse(self, lines: list[int], cause: str) -> None:
+        if lines := [line for line in lines if line not in self.keep_lines]:
+            raise ValueError(
+                f"Line {lines[0]} {cause}. Pass {self.adding('skip_lines', lines)} to leave it "
+                f"out, or {self.adding('keep_lines', lines)} if it is data."
+            )
+
+
 class Doubt(Exception):
     """Its arguments are a cell, why it is doubted, and the replacements that may settle it."""
 
@@ -47,14 +82,14 @@ def convert(cells: pd.DataFrame, usual: str | None, options: Options) -> pd.Data
     marks = [column.marks for name, column in columns.items() if not options.is_text(name)]
     shown = {min(allowed) for allowed in marks if len(allowed) == 1}
     usual = shown.pop() if len(shown) == 1 else usual
-    table, doubts = dict(cells.items()), {}
+    table, doubts, like = dict(cells.items()), {}, options.like
     for name, column in columns.items():
         try:
-            if options.like is not None and options.is_text(name):
-                table[name] = column.as_text(GAPS - set(options.like.get(name, ())))
+            if like is not None and options.is_text(name):
+                table[name] = column.as_text(GAPS - set(like.get(name, ())))
             elif name in options.text:
                 table[name] = column.as_text(gaps={""})
-            elif options.like is None and column.holds_text():
+            elif like is None and column.holds_text():
                 table[name] = column.as_text(column.gaps)
             else:
                 table[name] = column.as_numbers(options.decimal, usual)
@@ -62,19 +97,21 @@ def convert(cells: pd.DataFrame, usual: str | None, options: Options) -> pd.Data
             doubts[name] = doubt.args
     if doubts:
         raise ValueError(_advice(cells, doubts, options))
-    return pd.DataFrame(table)
+    return pd.DataFrame(table, cells.index)
 
 
 def _advice(cells: pd.DataFrame, doubts: dict[str, tuple], options: Options) -> str:
-    found, lines = [], set()
-    for name, (cell, cause, _) in list(doubts.items())[:MAX_FIXES]:
+    found, lines, fixes = [], set(), dict(options.replace)
+    for name, (cell, cause, fix) in list(doubts.items())[:MAX_LISTED]:
         holding = cells.index[cells[name] == cell].tolist()
         lines.update(holding)
         found.append(f"Line {holding[0]}, column {name!r} holds {cell!r}, {cause}.")
+        if 0 < len(fix) <= MAX_LISTED:
+            fixes[name] = {**fixes.get(name, {}), **fix}
     if options.like is None:
         found.append(f"Pass {options.adding('text', doubts)} to keep the cells as written.")
-    if fixes := {name: fix for name, (*_, fix) in doubts.items() if 0 < len(fix) <= MAX_FIXES}:
-        found.append(f"To correct them, pass {options.replacing(fixes)}, where '' is a gap.")
+    if fixes != options.replace:
+        found.append(f"To correct them, pass replace={fixes}, where '' is a gap.")
     if lines == {first := cells.index[0]}:
         found.append(f"If that line has units, pass {options.adding('skip_lines', lines)}.")
         found.append(f"If it has the names, pass header={first}.")
@@ -88,30 +125,26 @@ class Column:
         self.cells = cells
         self.codes, self.values = pd.factorize(cells.to_numpy())
         # Beside a plus, a minus is a test's result.
-        self.gaps = GAPS - {"-"} if {"+", "++", "+++"} & set(self.values) else GAPS
-        self.is_known = ~pd.Index(self.values, dtype=object).isin(self.gaps)
+        self.gaps = GAPS if {"+", "++", "+++"}.isdisjoint(self.values) else GAPS - {"-"}
+        self.is_known = np.array([value not in self.gaps for value in self.values])
         self.known = self.values[self.is_known].tolist()
         # Each distinct value is judged once, and all of them in one search.
         self.joined = "\0".join([*self.known, ""]).translate(PLAIN_SIGNS)
         self.marks = {m for m in NUMBER if re.fullmatch(f"(?:{NUMBER[m]}\0)*+", self.joined)}
 
     def as_text(self, gaps: set[str]) -> pd.Series:
-        values = pd.Series(self.values).astype("str").mask(pd.Series(self.values).isin(gaps))
-        return values.take(self.codes).set_axis(self.cells.index)
+        values = pd.Series(self.values, dtype="str")
+        return values.mask(values.isin(gaps)).take(self.codes).set_axis(self.cells.index)
 
     def holds_text(self) -> bool:
         if not self.marks:
             self._doubt_mixture()
             self._doubt_spellings()
-            return True
-        # As numbers, codes such as 007 and long IDs would lose digits.
-        return bool(CODE.search("\0" + self.joined))
+        return not self.marks or bool(CODE.search("\0" + self.joined))
 
-    def as_numbers(self, decimal: str | None, usual: str | None) -> pd.Series:
+    def as_numbers(self, decimal: str | None, usual: str | None) -> np.ndarray:
         if not self.marks:
-            self._doubt_mixture()
-            words = [cell for cell in self.known if not is_number(cell)]
-            raise Doubt(words[0], "but the earlier table has numbers", dict.fromkeys(words, ""))
+            self._doubt_mixture(must_be_numbers=True)
         if len(self.marks) == 1:
             return self._parse(min(self.marks))
         mark = re.search("[.,]", self.joined)
@@ -124,32 +157,32 @@ class Column:
             )
         return self._parse(decimal or usual or ".")
 
-    def _parse(self, decimal: str) -> pd.Series:
-        text = self.joined
-        unit = next((unit for unit in UNITS if unit in text), "")
-        if unit and text.count(unit) != len(self.known):
+    def _parse(self, decimal: str) -> np.ndarray:
+        unit = next((unit for unit in UNITS if unit in self.joined), "")
+        if unit and self.joined.count(unit) != len(self.known):
             odd = next(cell for cell in self.known if unit not in cell.translate(PLAIN_SIGNS))
             raise Doubt(odd, f"but others have {unit}: use one unit in the file", {})
-        for char in unit + SPACERS + ".,".replace(decimal, ""):
-            text = text.replace(char, "")
+        ignored = unit + SPACERS + ".,".replace(decimal, "")
+        text = self.joined.translate(str.maketrans(decimal, ".", ignored))
         numbers = np.full(len(self.values), np.nan)
-        numbers[self.is_known] = text.replace(decimal, ".").split("\0")[:-1]
+        numbers[self.is_known] = text.split("\0")[:-1]
         if unit == "%":
             numbers /= 100
-        elif not re.search("[.,eE]", text) and (abs(numbers) < 10**MAX_DIGITS).all():
+        elif not re.search("[.eE]", text) and (abs(numbers) < 10**MAX_DIGITS).all():
             numbers = numbers.astype(np.int64)
-        return pd.Series(numbers[self.codes], self.cells.index)
+        return numbers[self.codes]
 
-    def _doubt_mixture(self) -> None:
+    def _doubt_mixture(self, must_be_numbers: bool = False) -> None:
         """Doubt a few words among numbers, two decimal marks, errors, and NA among EU and US."""
         words = [cell for cell in self.known if not is_number(cell)]
         if not words:
             comma = next(cell for cell in self.known if not re.fullmatch(NUMBER["."], cell))
             raise Doubt(comma, "but others have a decimal point: use one mark in the file", {})
-        if len(words) < len(self.known):
-            known_rows, word_rows = self.is_known[self.codes].sum(), self.cells.isin(words).sum()
-            if 2 * len(words) < len(self.known) or 2 * word_rows <= known_rows:
-                raise Doubt(words[0], "but other cells are numbers", dict.fromkeys(words, ""))
+        if must_be_numbers:
+            raise Doubt(words[0], "but the earlier table has numbers", dict.fromkeys(words, ""))
+        known_rows, word_rows = self.is_known[self.codes].sum(), self.cells.isin(words).sum()
+        if 2 * len(words) < len(self.known) or 2 * word_rows <= known_rows:
+            raise Doubt(words[0], "but other cells are numbers", dict.fromkeys(words, ""))
         if errors := [word for word in words if word in SPREADSHEET_ERRORS]:
             raise Doubt(errors[0], "a spreadsheet's error", dict.fromkeys(errors, ""))
         if "NA" in self.values and any(re.fullmatch("[A-Z]{2}", word) for word in words):
@@ -160,7 +193,7 @@ class Column:
             return  # These are names or IDs, where two that look alike may well differ.
         commonest: dict[str, str] = {}
         fixes = {}
-        for cell in self.values[np.argsort(-np.bincount(self.codes), kind="stable")]:
+        for cell, _count in Counter(self.cells.tolist()).most_common():
             plain = " ".join(normalize("NFKC", cell).casefold().split()).rstrip(".。")
             if cell not in self.gaps and commonest.setdefault(plain, cell) != cell:
                 fixes[cell] = commonest[plain]

@@ -1,14 +1,17 @@
-"""The rows of an xlsx workbook."""
+"""An xlsx workbook is read as rows, or written from a table."""
 
 import io
 import re
 import warnings
 import zlib
+from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
 
-from .rows import MAX_BYTES, SAVE_AGAIN, Rows, check_size, rows_of
+import pandas as pd
+
+from .rows import MAX_BYTES, SAVE_AGAIN, Rows, check_size, join
 
 UNSAVED_FORMULA = r"""<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>"""
 
@@ -34,7 +37,7 @@ def read_workbook(raw: bytes, sheet: str | None, decimal: str) -> Rows:
     names = tables or filled
     if len(names) > 1:
         raise ValueError(f"The workbook has the sheets {names}. Choose one: sheet={names[0]!r}.")
-    return rows_of(sheets[names[0]] if names else {})
+    return {line: join(row) for name in names for line, row in sheets[name].items()}
 
 
 def _read_sheet(sheet: Any, archive: ZipFile, decimal: str) -> dict[int, list[str]]:
@@ -66,3 +69,33 @@ def _as_text(value: Any, decimal: str) -> str:
     if isinstance(value, str | None):
         return normalize("NFC", value or "").strip()
     return str(value).upper().removesuffix(" 00:00:00")  # As a CSV has them: TRUE, 2026-03-01.
+
+
+def save_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Save `table` and its row labels as an xlsx workbook, in which text stays text.
+
+    From a CSV file, a spreadsheet would run =A1 as a formula, and turn 007 into 7.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from slm_helpers import read_table
+    >>> with TemporaryDirectory() as folder:
+    ...     save_table(pd.DataFrame({"code": ["007", "=A1"]}), f"{folder}/codes.xlsx")
+    ...     read_table(f"{folder}/codes.xlsx", text=["code"])["code"].tolist()
+    ['007', '=A1']
+    """
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    path = Path(path).expanduser()
+    if path.suffix.lower() != ".xlsx":
+        raise ValueError(f"save_table writes workbooks. Name the file {path.stem + '.xlsx'!r}.")
+    if path.exists():
+        raise FileExistsError(f"{path} exists already. Choose another name, or delete that file.")
+    book = Workbook()
+    for i, row in enumerate([[table.index.name, *table], *table.itertuples()], start=1):
+        for j, value in enumerate(row, start=1):
+            if isinstance(value, str):
+                book.active.cell(i, j, ILLEGAL_CHARACTERS_RE.sub(" ", value)).data_type = "s"
+            elif pd.notna(value):
+                book.active.cell(i, j, value)
+    book.save(path)

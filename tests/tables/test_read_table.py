@@ -398,6 +398,7 @@ def test_counts_with_words_are_first_offered_as_text_all_at_once():
         ('18.0   8   3504.\t"big car"\n15.0   8   ?\t"old van"\n', [18, 8, 3504, "big car"]),
         ("15.26\t14.84\t1\n14.88\t\t14.57\t1\n14.29\t14.09\t2\n", [15.26, 14.84, 1]),
         (" 1  1  3\n 2  1  2\n10  2  3\n", [1, 1, 3]),
+        ("1,,a,\n2,,b,\n", [1, "a"]),
         ("A11 6 A34\nA12 48 A32\n", ["A11", 6, "A34"]),
     ],
 )
