@@ -1,48 +1,41 @@
-"""Nodes that are split together, with their rows kept in order by every column.
+"""Nodes that are split together, with their rows lined up by every column.
 
 Each column is sorted once. After that, a level inherits its order from the level above.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+from scipy.sparse import csc_array
 
 from ..inputs import Columns
-from .targets import Rows, Summary, Target
+from .rows import Rows, Runs, Summary, Target
 
 BLOCK = 2**18  # Numbers to work on at a time; so few stay in the processor's cache.
 FEW_VALUES = 64  # A numeric column with no more is quicker to count than to keep in order...
 MANY_ROWS = 1000  # ...in a table of at least this many rows.
 MANY_BRANCHES = 32  # Past this, sorting afresh is quicker than a pass for each branch.
-GAP = np.inf  # Stands for a gap, which so comes last in every order.
 
 
 class Table:
-    """The training table. A column is either `counted`, by its `codes`, or kept in `order`."""
+    """The training table. A column is either `counted`, by its `codes`, or kept in order."""
 
-    def __init__(self, values: np.ndarray, columns: Columns) -> None:
-        self.values, self.columns = np.ascontiguousarray(values), columns
+    def __init__(self, values: np.ndarray, columns: Columns, target: Target) -> None:
+        self.values, self.columns, self.target = np.ascontiguousarray(values), columns, target
         self.is_numeric = columns.is_numeric
-        x = np.fmin(values.T, GAP, order="C")
-        self.has_gaps = x.max(axis=1) == GAP
-        codes = np.zeros(x.shape, dtype=np.int32)
-        self.n_codes = np.zeros(len(x), dtype=np.int64)
-        self.rising: dict[int, np.ndarray] = {}  # Each column's values; a code is a place in them.
-        for j, column in enumerate(x):
-            if not self.is_numeric[j] or _has_few_values(column):
-                codes[j], self.rising[j] = pd.factorize(column, sort=True)
-                self.n_codes[j] = len(self.rising[j])
-        self.codes = codes.T.astype(np.min_scalar_type(self.n_codes.max()), order="C")
-        self.coded_values = np.concatenate([[], *self.rising.values()])
-        self.first_code = self.n_codes.cumsum() - self.n_codes
-        self.counted = self.n_codes > 0
-        self.in_order = (~self.counted).nonzero()[0]
-        x = x[self.in_order]
-        self.order = x.argsort(axis=1)
-        self.ordered = np.take_along_axis(x, self.order, axis=1)
-        self.rising.update(zip(self.in_order.tolist(), self.ordered, strict=True))
+        self.rising = np.sort(np.ascontiguousarray(values.T))  # Gaps come last.
+        self.has_gaps = np.isnan(self.rising[:, -1])
+        is_step = self.rising[:, 1:] > self.rising[:, :-1]
+        self.n_values = 1 + is_step.sum(axis=1)
+        self.counted = ~self.is_numeric | (self.n_values <= FEW_VALUES) & (len(values) >= MANY_ROWS)
+        most = self.n_values[self.counted].max(initial=0)
+        self.codes = np.zeros(values.shape, dtype=np.min_scalar_type(most))
+        self.value_of_code = np.full((len(self.rising), most + 1), np.nan)
+        for j in np.flatnonzero(self.counted):
+            found = self.rising[j, np.append(True, is_step[j])]
+            self.value_of_code[j, : len(found)] = found
+            self.codes[:, j] = found.searchsorted(values[:, j])
 
     def around(self, feature: np.ndarray, threshold: np.ndarray) -> np.ndarray:
         """For each threshold, its feature's nearest training values: one not above, one above."""
@@ -55,97 +48,122 @@ class Table:
 
 
 @dataclass
+class Groups(Runs):
+    """For each node and column, a run of groups in rising order of value. Gaps weigh nothing.
+
+    Either a group is all of a node's rows with one value, and all runs lie end to end. Or it is a
+    single row, and the arrays have an axis for the columns, unless all columns agree.
+    """
+
+    at: tuple[np.ndarray, np.ndarray]  # The node and the column of each run.
+    value: np.ndarray
+    counts: np.ndarray  # Along the first axis: the number of rows, and the weight if it differs.
+    sums: np.ndarray  # Of the target; the first axis is for the classes, or has length 1.
+    largest: int  # No run adds up to more than this.
+
+    def running_total(self, amount: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The sum of `amount` from the start of the run up to each group, and each run's sum.
+
+        Fractions are counted in tiny whole units. Integers add up several times as fast, and no
+        rounding leaks from one run into the next.
+        """
+        unit, is_whole = 2.0 ** (self.largest.bit_length() - 62), amount.dtype == bool
+        sums = amount.astype(np.int32) if is_whole else (amount * (1 / unit)).astype(np.int64)
+        totals = np.add.reduceat(sums, self.starts, axis=-1, dtype=sums.dtype)
+        sums[..., self.starts[1:]] -= totals[..., :-1]  # So one cumsum serves all runs.
+        np.add.accumulate(sums, axis=-1, dtype=sums.dtype, out=sums)
+        return (sums, totals) if is_whole else (sums * unit, totals * unit)
+
+
+@dataclass
 class Batch:
     """Nodes of one depth, with their rows."""
 
     table: Table
-    target: Target
-    ids: np.ndarray  # The nodes' numbers in the tree.
-    depth: int
     rows: Rows
     summary: Summary
     order: np.ndarray  # For each column in order: positions in `rows`, by node and then by value.
     ordered: np.ndarray  # The values at those positions.
 
     @classmethod
-    def root(cls, table: Table, target: Target, sample_weight: np.ndarray | None) -> "Batch":
-        """Node 0, with all the rows."""
-        n_rows = len(table.values)
-        rows = Rows(np.arange(n_rows), np.array([n_rows]), None, sample_weight)
-        summary = target.summarise(rows)
-        return cls(table, target, np.array([0]), 0, rows, summary, table.order, table.ordered)
-
-    @cached_property
-    def bulk(self) -> int:
-        """The room that one column takes up, which very many classes or categories multiply."""
-        by_row = len(self.rows.number) * (1 + self.target.width // 16)
-        return max(by_row, len(self.ids) * self.table.n_codes.max() // FEW_VALUES)
-
-    @cached_property
-    def codes(self) -> np.ndarray:
-        """The codes of these rows, of shape (columns, rows)."""
-        return self.table.codes.take(self.rows.number, axis=0).T
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        """Each row's class, or the z-score of its target."""
-        return self.target.labels(self.rows, self.summary)
-
-    @cached_property
-    def weight(self) -> np.ndarray | None:
-        """Each row's weight, scaled to average 1 in its node so that light nodes stay precise."""
-        if self.rows.sample_weight is None:
-            return self.rows.share
-        return self.rows.weight * (self.summary.n_rows / self.summary.weight).take(self.rows.node)
-
-    def part(self, first: int, last: int) -> "Batch":
-        """The nodes from position `first` to position `last`, inclusive."""
-        nodes = slice(first, last + 1)
-        start, stop = self.rows.starts[first], self.rows.starts[last] + self.rows.sizes[last]
-        return replace(
-            self,
-            ids=self.ids[nodes],
-            rows=self.rows.pick(np.arange(start, stop), self.rows.sizes[nodes]),
-            summary=self.summary.pick(nodes),
-            order=self.order[:, start:stop] - start,
-            ordered=self.ordered[:, start:stop].copy(),
+    def of(cls, table: Table, rows: Rows) -> "Batch":
+        """The batch of any `rows`, sorted afresh."""
+        x = table.values.take(rows.number, axis=0).T[~table.counted]
+        order = x.argsort(axis=1)
+        if len(rows.sizes) > 1:
+            node = rows.spread(np.arange(len(rows.sizes))).take(order)
+            order = np.take_along_axis(order, node.argsort(axis=1, kind="stable"), axis=1)
+        return cls(
+            table, rows, table.target.summarise(rows), order, np.take_along_axis(x, order, 1)
         )
 
-    def below(
-        self, ids: np.ndarray, rows: Rows, summary: Summary, source: np.ndarray, branch: np.ndarray
-    ) -> "Batch":
-        """The next level, whose `rows` stand here at the positions `source`.
+    @property
+    def bulk(self) -> int:
+        """The room that one column takes up, which very many classes multiply."""
+        return len(self.rows.number) * (1 + len(self.table.target.y) // 16)
 
-        Its nodes must come by their `branch` number, and within that in their parents' order.
+    def below(
+        self, rows: Rows, summary: Summary, source: np.ndarray, branch: np.ndarray
+    ) -> "Batch":
+        """Nodes of the next level, whose `rows` stand here at the positions `source`.
+
+        They must come by their `branch` number, and within that in their parents' order.
         """
+        if branch[-1] >= MANY_BRANCHES:
+            return Batch.of(self.table, rows)
         order = np.empty((len(self.order), len(source)), dtype=np.intp)
         ordered = np.empty(order.shape)
-        if branch[-1] >= MANY_BRANCHES:
-            x = np.fmin(self.table.values[rows.number].T[self.table.in_order], GAP)
-            order[:] = np.lexsort((x, np.broadcast_to(rows.node, x.shape)))
-            ordered[:] = np.take_along_axis(x, order, axis=1)
-        elif len(order):
-            ends = np.bincount(branch, rows.sizes).cumsum().astype(int).tolist()
-            for start, stop in zip([0, *ends], ends, strict=False):
-                position = np.full(len(self.rows.number), -1)
-                position[source[start:stop]] = np.arange(start, stop)
-                takes_branch = position >= 0
-                for block in in_blocks(len(order), len(position)):
-                    old, values = self.order[block], self.ordered[block]
-                    kept = np.flatnonzero(takes_branch.take(old)).reshape(len(old), -1)
-                    order[block, start:stop] = position.take(old.take(kept))
-                    ordered[block, start:stop] = values.take(kept)
-        return Batch(self.table, self.target, ids, self.depth + 1, rows, summary, order, ordered)
+        ends = np.bincount(branch, rows.sizes).cumsum().astype(int).tolist() if len(order) else []
+        for start, stop in zip([0, *ends], ends, strict=False):
+            position = np.full(len(self.rows.number), -1)
+            position[source[start:stop]] = np.arange(start, stop)
+            kept = np.flatnonzero((position >= 0).take(self.order)).reshape(len(order), -1)
+            order[:, start:stop] = position.take(self.order.take(kept))
+            ordered[:, start:stop] = self.ordered.take(kept)
+        return Batch(self.table, rows, summary, order, ordered)
+
+    def line_up(self, y: np.ndarray, counts: np.ndarray) -> Iterator[tuple[Groups, bool]]:
+        """The groups of all columns, a block at a time, and whether that block is numeric."""
+        table = self.table
+        for kind in ~table.counted, table.counted & table.is_numeric, ~table.is_numeric:
+            for columns in in_blocks(kind.nonzero()[0], self.bulk):
+                group = self._value_by_value if table.counted[columns[0]] else self._row_by_row
+                groups = group(columns, y, counts)
+                if table.has_gaps[columns].any():
+                    is_known = ~np.isnan(groups.value)
+                    groups.counts, groups.sums = groups.counts * is_known, groups.sums * is_known
+                yield groups, table.is_numeric[columns[0]]
+
+    def _row_by_row(self, columns: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Groups:
+        first = np.count_nonzero(~self.table.counted[: columns[0]])
+        order, value = (part[first : first + len(columns)] for part in (self.order, self.ordered))
+        counts = counts[:, None] if counts.dtype == bool else counts.take(order, axis=1)
+        at = np.arange(len(self.rows.sizes)), columns[:, None]
+        return Groups(self.rows.sizes, at, value, counts, y.take(order, axis=1), y.shape[1])
+
+    def _value_by_value(self, columns: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Groups:
+        table, rows = self.table, self.rows
+        n_codes = table.n_values[columns].max() + 1  # One more for gaps.
+        size = len(rows.sizes) * len(columns) * n_codes
+        group = np.arange(0, size, n_codes).reshape(-1, len(columns)).repeat(rows.sizes, axis=0)
+        group += table.codes.take(rows.number, axis=0).take(columns, axis=1)
+        if size > 4 * group.size:  # Most groups would be empty, so number only those that occur.
+            keys, group = np.unique(group, return_inverse=True)
+        else:
+            keys = np.arange(size)
+        starts = np.arange(0, group.size + 1, len(columns))
+        members = csc_array((np.ones(group.size), group.ravel(), starts), (len(keys), y.shape[1]))
+        sums = members @ np.vstack([counts, y]).T
+        occur = (sums[:, 0] > 0).nonzero()[0]
+        counts, sums = np.split(sums.take(occur, axis=0).T.copy(), [len(counts)])
+        run, code = np.divmod(keys.take(occur), n_codes)
+        sizes = np.bincount(run)
+        node, column = np.divmod(np.arange(len(sizes)), len(columns))
+        value = table.value_of_code[columns[column].repeat(sizes), code]
+        return Groups(sizes, (node, columns[column]), value, counts, sums, y.shape[1])
 
 
-def in_blocks(n_items: int, size_of_each: int) -> list[slice]:
-    """Slices that cut a list of items into pieces of about BLOCK numbers."""
+def in_blocks(items: np.ndarray, size_of_each: int) -> list[np.ndarray]:
+    """Cut `items` into pieces that make about BLOCK numbers each."""
     step = max(1, BLOCK // size_of_each)
-    return [slice(start, start + step) for start in range(0, n_items, step)]
-
-
-def _has_few_values(column: np.ndarray) -> bool:
-    if len(column) < MANY_ROWS:
-        return False
-    start = column[: 2 * FEW_VALUES].tolist()  # A look at the start spares most columns the rest.
-    return len(set(start)) <= FEW_VALUES and len(pd.unique(column)) <= FEW_VALUES
+    return [items[start : start + step] for start in range(0, len(items), step)]

@@ -1,49 +1,47 @@
-"""Score every way to cut each run of groups in two, and find the best."""
+"""Find the best split of each run of groups: by a threshold, or by its categories."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..information import xlog2x
-from .groups import Groups
+from .batch import Groups, in_blocks
 
 SLACK = 1e-9  # Sums of fractional rows are compared up to rounding.
 LIGHTEST_SIDE = 1e-15  # As a share of its node. Below it, a side's weight is lost in rounding.
+MAX_SUBSET_CATEGORIES = 12  # 2,047 ways to split; each further category doubles that.
+MAX_ORDERS = 10  # With more categories, each of this many common classes gives an order to try.
 
 
-@dataclass
-class Cuts:
-    """The target's sums and the weight on the left of many cuts, and in their whole runs."""
+class Cuts(NamedTuple):
+    """The target's sums and the weight on the left of many cuts, and on both sides together."""
 
     left: np.ndarray
     left_weight: np.ndarray
     total: np.ndarray
     weight: np.ndarray
-    sizes: np.ndarray  # Cuts in each run.
-
-    def spread(self, amount: np.ndarray) -> np.ndarray:
-        """From one number for each run, that number for each of its cuts."""
-        return amount.repeat(self.sizes, axis=-1)
-
-    def class_shares(self) -> np.ndarray:
-        """Each class's share of the two sides together."""
-        return self.spread(self.total / self.weight)
 
     def excess(self) -> np.ndarray:
         """For each class, how much more lies on the left than its share would lead us to expect."""
-        expected = self.class_shares()
-        expected *= self.left_weight
-        return self.left - expected
+        return self.left - self.total * (self.left_weight / self.weight)
 
     def balance(self) -> np.ndarray:
         """The weight on the left, times that on the right, over their sum."""
-        weight = self.spread(self.weight)
-        balance = self.left_weight * (weight - self.left_weight) / weight
-        return np.maximum(balance, LIGHTEST_SIDE * weight, out=balance)
+        balance = self.left_weight / self.weight * (self.weight - self.left_weight)
+        return np.maximum(balance, LIGHTEST_SIDE * self.weight)
 
 
 Measure = Callable[[Cuts], np.ndarray]  # How good each cut is, summed over its rows.
+
+
+class Goal(NamedTuple):
+    """What makes a split the best of its run."""
+
+    measure: Measure
+    min_rows: np.ndarray  # For each run: what two branches need.
+    tolerance: np.ndarray  # For each run: scores that are closer than this tie.
 
 
 def entropy_cost(counts: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -54,9 +52,8 @@ def entropy_cost(counts: np.ndarray, weight: np.ndarray) -> np.ndarray:
 def fall_in_entropy(cuts: Cuts) -> np.ndarray:
     """Weight times information gain."""
     left = entropy_cost(cuts.left, cuts.left_weight)
-    right_weight = cuts.spread(cuts.weight) - cuts.left_weight
-    right = entropy_cost(cuts.spread(cuts.total) - cuts.left, right_weight)
-    return cuts.spread(entropy_cost(cuts.total, cuts.weight)) - left - right
+    right = entropy_cost(cuts.total - cuts.left, cuts.weight - cuts.left_weight)
+    return entropy_cost(cuts.total, cuts.weight) - left - right
 
 
 def fall_in_squared_error(cuts: Cuts) -> np.ndarray:
@@ -71,49 +68,91 @@ def fall_in_squared_error(cuts: Cuts) -> np.ndarray:
 fall_in_gini = fall_in_squared_error
 
 
-@dataclass
-class BestCut:
-    """The best cut of each run. Its score is -inf where no cut is allowed."""
+def best_cut(groups: Groups, goal: Goal) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Score every cut between unequal neighbours, and take the lowest of the best.
 
-    score: np.ndarray
-    last_left: np.ndarray  # The last group on the left, counting through all columns.
-    cuts: Cuts
-    allowed: np.ndarray  # For each group, whether one may cut after it.
-
-
-def best_cut(
-    groups: Groups, measure: Measure, min_rows: float | np.ndarray, tolerance: np.ndarray
-) -> BestCut:
-    """Score every cut between unequal neighbours, and take the lowest of the best."""
-    rows_left, n_rows = (part * 1.0 for part in groups.running_total(groups.n_rows))
-    is_weighted = groups.weight is not groups.n_rows
-    left_weight, weight = (
-        groups.running_total(groups.weight) if is_weighted else (rows_left, n_rows)
-    )
-    mirrored = measure is fall_in_gini and len(groups.sums) == 2  # One class tells all.
-    left, total = groups.running_total(groups.sums[:1] if mirrored else groups.sums)
-    if weight.ndim < groups.value.ndim:  # Without gaps or weights, all columns have one total.
+    Gives each run's score (-inf if it has no cut) and the last group on its left, counting
+    through all columns; and for each group, whether a cut after it is allowed.
+    """
+    left, total = groups.running_total(groups.sums)
+    counts_left, counts = groups.running_total(groups.counts)
+    if counts.shape[1] == 1 and groups.value.ndim == 2:  # All columns have the same total.
         total = total[:, :1]
-    cuts = Cuts(left, left_weight, total, weight, groups.sizes)
-    score = measure(cuts)
-    allowed = np.empty(score.shape, dtype=bool)
-    np.not_equal(groups.value[..., :-1], groups.value[..., 1:], out=allowed[..., :-1])
-    allowed[..., -1] = False
-    allowed &= leaves_enough(rows_left, n_rows, min_rows, groups.sizes)
+    weight = groups.spread(counts[-1])
+    score = goal.measure(Cuts(left, counts_left[-1], groups.spread(total), weight))
+    allowed = np.zeros(score.shape, dtype=bool)
+    np.less(groups.value[..., :-1], groups.value[..., 1:], out=allowed[..., :-1])
+    least, most = groups.spread(goal.min_rows), groups.spread(counts[0] - goal.min_rows)
+    allowed &= (least <= counts_left[0]) & (counts_left[0] <= most)
     np.putmask(score, ~allowed, -np.inf)
     best = np.maximum.reduceat(score, groups.starts, axis=-1)
-    near_best = np.flatnonzero(score >= groups.spread(best - tolerance))
+    near_best = np.flatnonzero(score >= groups.spread(best - goal.tolerance))
     starts = groups.starts + np.arange(0, score.size, score.shape[-1])[:, None]
     first = near_best.take(near_best.searchsorted(starts)).reshape(best.shape)
-    return BestCut(score.take(first) * (1 + mirrored), first, cuts, allowed)
+    return score.take(first), first, allowed
 
 
-def leaves_enough(
-    rows_left: np.ndarray, n_rows: np.ndarray, min_rows: float | np.ndarray, sizes: np.ndarray
-) -> np.ndarray:
-    """Whether each cut leaves `min_rows`, one number or one for each run, on both sides."""
-    least = min_rows - SLACK
-    most = (n_rows - least).repeat(sizes, axis=-1)
-    if isinstance(least, np.ndarray):
-        least = least.repeat(sizes, axis=-1)
-    return (rows_left >= least) & (rows_left <= most)
+# Each way to split categories gives the score of each run, and the branch of each group.
+Found = tuple[np.ndarray, np.ndarray]
+Search = Callable[[Groups, Goal], Found]
+
+
+def branch_each(groups: Groups, goal: Goal) -> Found:
+    """A branch for each category, of which two must be large enough; scored by entropy."""
+    before = entropy_cost(groups.total(groups.sums), groups.total(groups.counts[-1]))
+    fall = before - groups.total(entropy_cost(groups.sums, groups.counts[-1]))
+    fall[groups.total(groups.counts[0] >= groups.spread(goal.min_rows)) < 2] = -np.inf
+    return fall, np.arange(len(groups.value)) - groups.spread(groups.starts)
+
+
+def best_subset(groups: Groups, goal: Goal) -> Found:
+    """Two sets of categories: the best of all, unless there are too many to try."""
+    sums, n_classes = groups.sums[:1], len(groups.sums)
+    if n_classes > 2:
+        commonest = (-groups.total(groups.sums).round(9)).argsort(axis=0, kind="stable")
+        sums = np.take_along_axis(groups.sums, groups.spread(commonest[:MAX_ORDERS]), axis=0)
+    score, branch = _cut_in_order(groups, sums / groups.counts[-1], goal)
+    # For two classes or a numeric target, the order of the means holds the best subset
+    # (Breiman and others, 1984), unless a minimum size rules that subset out.
+    is_known = ~np.isnan(groups.value)
+    has_small = groups.total((groups.counts[0] < groups.spread(goal.min_rows)) & is_known) > 0
+    is_unsure = (n_classes > 2) | has_small | (score == -np.inf)
+    n_categories = groups.total(is_known).astype(int) * is_unsure
+    for n in set(n_categories.tolist()) & set(range(2, MAX_SUBSET_CATEGORIES + 1)):
+        # The bits of 1, 3, 5, ... list every subset that holds the first category but not all.
+        on_left = (np.arange(1, 2**n - 1, 2) >> np.arange(n)[:, None] & 1).astype(float)
+        for runs in in_blocks((n_categories == n).nonzero()[0], 2**n):
+            members = groups.starts[runs, None] + np.arange(n)
+            sums, counts = groups.sums[:, members], groups.counts[:, members]
+            total, in_all = sums.sum(axis=2, keepdims=True), counts.sum(axis=2, keepdims=True)
+            left = counts @ on_left
+            scores = goal.measure(Cuts(sums @ on_left, left[-1], total, in_all[-1]))
+            scores[np.minimum(left, in_all - left)[0] < goal.min_rows[runs, None]] = -np.inf
+            score[runs] = scores.max(axis=1)
+            first_best = (scores >= (score[runs] - goal.tolerance[runs])[:, None]).argmax(axis=1)
+            branch[members] = 1 - on_left.T[first_best]
+    return score, branch
+
+
+def ordered_by_z(groups: Groups, goal: Goal) -> Found:
+    """Two sets of categories, cut from the order of their z-scores for each class, as in party."""
+    total, weight = (groups.spread(groups.total(part)) for part in (groups.sums, groups.counts[-1]))
+    alone = Cuts(groups.sums, groups.counts[-1], total, weight)
+    z = (alone.excess() / np.sqrt(alone.balance())).round(12)  # Equal categories stay together.
+    return _cut_in_order(groups, z if len(z) > 2 else z[:1], goal)
+
+
+def _cut_in_order(groups: Groups, keys: np.ndarray, goal: Goal) -> Found:
+    """Sort the categories by each of the `keys`, cut as if they were numbers, and keep the best."""
+    run = groups.spread(np.arange(len(groups.sizes)))
+    score, branch = np.full(len(groups.sizes), -np.inf), np.zeros(len(run), dtype=int)
+    for key in np.where(np.isnan(groups.value), np.nan, keys):
+        order = np.lexsort((key, run))
+        counts, sums = groups.counts[:, order], groups.sums[:, order]
+        in_order = replace(groups, value=key[order], counts=counts, sums=sums)
+        found, last_left, _ = best_cut(in_order, goal)
+        is_better = found > score + goal.tolerance
+        score[is_better] = found[is_better]
+        moved = is_better[run].nonzero()[0]
+        branch[order[moved]] = moved > last_left[run[moved]]
+    return score, branch ^ groups.spread(branch[groups.starts])  # The first category goes left.

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..information import settle_ties
 from .batch import Batch, Table
-from .cuts import SLACK
 from .level import Choice, Level
-from .targets import Rows, Summary
-from .tree import NOWHERE, STRIDE, Questions, Tree, fan_out
+from .rows import Rows, Summary
+from .tree import NOWHERE, Questions, Tree, fan_out
 
-MAX_BULK = 2**15  # A larger batch of nodes is halved.
+MAX_BULK = 2**15  # The children of a larger batch are halved.
 MAX_COPIES = 10_000_000  # Fractional rows that one level's splits may make.
 
 # From the values on both sides of each cut, and a way to round down to a training value.
@@ -22,128 +22,100 @@ def grow(
     root: Batch,
     choose: Callable[[Level], Choice],
     threshold: Threshold,
-    min_rows: float,
-    max_depth: int | None,
+    is_open: Callable[[Summary, int], np.ndarray],
 ) -> Tree:
-    """Split until each node is pure, has under `min_rows`, is at `max_depth`, or has no choice."""
-
-    def is_open(summary: Summary, depth: int) -> np.ndarray:
-        return (summary.impurity > 0) & (summary.n_rows >= min_rows - SLACK) & (depth != max_depth)
-
+    """Split each node that `is_open`, by its summary and its depth, if `choose` finds a way."""
     summaries, decisions, n_nodes = [root.summary], [], 1
-    stack = [root] if is_open(root.summary, 0) else []
+    stack = [(root, np.array([0]), 0)] if is_open(root.summary, 0) else []
     while stack:
-        batch = stack.pop()
-        last = len(batch.ids) - 1
-        if last and batch.bulk > MAX_BULK:
-            # One half is finished first. That bounds memory, however gaps multiply the rows.
-            stack += [batch.part(last // 2 + 1, last), batch.part(0, last // 2)]
-            continue
+        batch, ids, depth = stack.pop()
         choice = choose(Level(batch))
-        feature = np.where(choice.best.any(axis=1), choice.best.argmax(axis=1), NOWHERE)
-        questions, high = choice.splits.questions(feature)
-        decisions.append((batch.ids, n_nodes, questions, high, choice.notes))
-        if not questions.n_children.any():
+        asked, high = _questions(choice)
+        decisions.append((ids, n_nodes, asked, high, choice.notes))
+        if not asked.n_children.any():
             continue
-        rows, source = _send_down(batch, questions)
-        summary = batch.target.summarise(rows)
+        rows, source = _send_down(batch, asked)
+        summary = batch.table.target.summarise(rows)
         summaries.append(summary)
-        nodes = is_open(summary, batch.depth + 1).nonzero()[0]
-        if len(nodes):
-            branch = nodes - questions.first_child.repeat(questions.n_children)[nodes]
-            by_branch = branch.argsort(kind="stable")
-            nodes, branch = nodes[by_branch], branch[by_branch]
+        branch = np.arange(len(rows.sizes)) - asked.first_child.repeat(asked.n_children)
+        waiting = is_open(summary, depth + 1).nonzero()[0]
+        waiting = waiting[branch[waiting].argsort(kind="stable")]
+        # One half is finished first. That bounds memory, however gaps multiply the rows.
+        half = len(waiting) // 2 if batch.bulk > MAX_BULK else 0
+        for nodes in filter(len, [waiting[half:], waiting[:half]]):
             kept = fan_out(rows.starts[nodes], rows.sizes[nodes])[1]
-            rows, source = rows.pick(kept, rows.sizes[nodes]), source.take(kept)
-            stack.append(batch.below(n_nodes + nodes, rows, summary.pick(nodes), source, branch))
-        n_nodes += len(summary.weight)
+            these = Rows(rows.sizes[nodes], rows.number.take(kept), rows.share.take(kept))
+            summed = Summary(*(part[nodes] for part in summary))
+            below = batch.below(these, summed, source.take(kept), branch[nodes])
+            stack.append((below, n_nodes + nodes, depth + 1))
+        n_nodes += len(rows.sizes)
     return _assemble(summaries, decisions, root.table, threshold)
 
 
-def place_thresholds(
-    table: Table, threshold: Threshold, feature: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The threshold of each cut, and the training values on both sides of it."""
-    placed = threshold(low, high, lambda numbers: table.around(feature, numbers)[:, 0])
-    return placed, table.around(feature, placed)
+def _questions(choice: Choice) -> tuple[Questions, np.ndarray]:
+    """Each node's split, with the value below the cut as its threshold; and the value above."""
+    splits, nodes = choice.splits, np.arange(len(choice.best))
+    feature = np.where(choice.best.any(axis=1), choice.best.argmax(axis=1), NOWHERE)
+    low = np.where(feature == NOWHERE, np.nan, splits.low[nodes, feature])
+    n_children, routes = 2 * np.isfinite(low), [np.zeros((3, 0), dtype=np.int64)]
+    for groups, branch in splits.categories:
+        node, column = groups.at
+        won = (groups.spread(feature[node] == column) & ~np.isnan(groups.value)).nonzero()[0]
+        node = groups.spread(node)[won]
+        routes.append(np.array([node, groups.value[won], branch[won]], dtype=np.int64))
+        np.maximum.at(n_children, node, branch[won] + 1)
+    first_child = np.where(n_children, n_children.cumsum() - n_children, NOWHERE)
+    asked = Questions(feature, low, first_child, n_children, np.concatenate(routes, axis=1))
+    return asked, splits.high[nodes, feature]
 
 
-def _send_down(batch: Batch, questions: Questions) -> tuple[Rows, np.ndarray]:
+def _send_down(batch: Batch, asked: Questions) -> tuple[Rows, np.ndarray]:
     """The children's rows, and where each stood in the batch. A gap enters every child."""
-    rows, n_children = batch.rows, questions.n_children.sum()
-    child = questions.step(batch.table.values, rows.number, rows.node)
-    source = (child != NOWHERE).nonzero()[0]
-    gaps = ((child == NOWHERE) & (questions.n_children > 0).take(rows.node)).nonzero()[0]
-    child = child.take(source)
-    share = None if rows.share is None else rows.share.take(source)
-    if len(gaps):
-        _refuse_too_many_copies(batch, questions, rows.node[gaps])
-        weight = np.bincount(child, None if rows.weight is None else rows.weight.take(source))
-        parent = np.arange(len(batch.ids)).repeat(questions.n_children)
-        proportion = weight / np.bincount(parent, weight)[parent]
-        node = rows.node[gaps]
-        gap, gap_child = fan_out(questions.first_child[node], questions.n_children[node])
-        whole = np.ones(len(rows.node)) if rows.share is None else rows.share
-        share = np.append(whole.take(source), whole.take(gaps[gap]) * proportion[gap_child])
-        source, child = np.append(source, gaps[gap]), np.append(child, gap_child)
-    by_child = child.astype(np.min_scalar_type(n_children)).argsort(kind="stable")
-    source = source.take(by_child)
-    share = None if share is None else share.take(by_child)
-    return Rows(rows.number.take(source), np.bincount(child), share, rows.sample_weight), source
-
-
-def _refuse_too_many_copies(batch: Batch, questions: Questions, nodes: np.ndarray) -> None:
-    copies = questions.n_children[nodes]
-    if copies.sum() > MAX_COPIES:
-        name = batch.table.columns.names[questions.feature[nodes[copies.argmax()]]]
-        raise ValueError(
-            f"Column {name!r} has so many categories and gaps that splitting on it would make "
-            f"{copies.sum():,} fractional rows. Drop it if it is an ID, or merge its categories."
+    table, rows, share = batch.table, batch.rows, batch.rows.share
+    node, source = rows.spread(np.arange(len(rows.sizes))), np.arange(len(share))
+    child = asked.step(table.values, rows.number, node)
+    is_lost = child == NOWHERE
+    if is_lost.any():
+        copies = asked.n_children.take(node) * is_lost
+        if copies.sum() > MAX_COPIES:
+            name = table.columns.names[asked.feature[node[copies.argmax()]]]
+            raise ValueError(
+                f"Column {name!r} has so many categories and gaps that splitting on it would make "
+                f"{copies.sum():,} fractional rows. Drop it if it is an ID, or merge categories."
+            )
+        source, child = fan_out(
+            np.where(is_lost, asked.first_child[node], child), copies + ~is_lost
         )
+        known = np.bincount(child, (table.target.weight[rows.number] * share * ~is_lost)[source])
+        parent = np.arange(len(rows.sizes)).repeat(asked.n_children)
+        proportion = known / np.bincount(parent, known)[parent]
+        share = share[source] * np.where(is_lost[source], proportion[child], 1)
+    by_child = child.astype(np.min_scalar_type(child.max())).argsort(kind="stable")
+    source = source.take(by_child)
+    return Rows(np.bincount(child), rows.number.take(source), share.take(by_child)), source
 
 
 def _assemble(
     summaries: list[Summary], decisions: list[tuple], table: Table, threshold: Threshold
 ) -> Tree:
-    """Gather what was found batch by batch, and number the nodes level by level."""
-    summary = Summary(*map(np.concatenate, zip(*summaries, strict=True)))
-    n = len(summary.weight)
-    feature = np.full(n, NOWHERE)
-    first_child, n_children = np.zeros((2, n), dtype=int)
-    low, high = np.full((2, n), np.nan)
+    """Gather what was found batch by batch into one tree."""
+    _, weight, value, impurity = map(np.concatenate, zip(*summaries, strict=True))
+    n = len(weight)
+    feature, first_child, n_children = np.zeros((3, n), dtype=int)
+    low, high, p_value = np.full((3, n), np.nan)
     routes = [np.zeros((3, 0), dtype=np.int64)]
     notes = np.zeros((n, decisions[0][-1].shape[1] if decisions else 0))
     for ids, first_id, asked, above, noted in decisions:
-        notes[ids] = noted
         feature[ids], low[ids], high[ids] = asked.feature, asked.threshold, above
         first_child[ids], n_children[ids] = first_id + asked.first_child, asked.n_children
-        node, category = np.divmod(asked.route_key, STRIDE)
-        routes.append(np.array([ids[node], category, asked.route_branch]))
-
-    levels = [np.array([0])]
-    while len(below := fan_out(first_child[levels[-1]], n_children[levels[-1]])[1]):
-        levels.append(below)
-    order, number = np.concatenate(levels), np.empty(n, dtype=np.int64)
-    number[order] = np.arange(n)
-    feature, n_children, summary = feature[order], n_children[order], summary.pick(order)
-    node, category, branch = np.concatenate(routes, axis=1)
-    key = number[node] * STRIDE + category
-    by_key = key.argsort(kind="stable")
-    placed, around = place_thresholds(table, threshold, feature, low[order], high[order])
-    return Tree(
-        feature=feature,
-        threshold=placed,
-        first_child=np.where(n_children, 1 + n_children.cumsum() - n_children, NOWHERE),
-        n_children=n_children,
-        route_key=key[by_key],
-        route_branch=branch[by_key],
-        parent=np.append(NOWHERE, np.arange(n).repeat(n_children)),
-        depth=np.arange(len(levels)).repeat([len(level) for level in levels]),
-        weight=summary.weight.astype(float),
-        value=np.ascontiguousarray(summary.value),
-        impurity=summary.impurity,
-        around=around,
-        p_value=np.full(n, np.nan),
-        notes=notes[order],
-        origin=np.arange(n),
+        routes.append(np.array([ids[asked.routes[0]], *asked.routes[1:]]))
+        notes[ids] = noted
+    placed = threshold(low, high, lambda numbers: table.around(feature, numbers)[:, 0])
+    around = table.around(feature, placed)
+    questions = feature, placed, first_child, n_children, np.concatenate(routes, axis=1)
+    tree = Tree(
+        *questions, weight, settle_ties(value), impurity, around, p_value, notes, np.arange(n)
     )
+    tree = tree.collapse(n_children == 0)  # That numbers the nodes level by level.
+    tree.origin = np.arange(n)
+    return tree

@@ -3,18 +3,16 @@
 Every array here has a row for each node and a column for each feature, or one column for all.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..information import ROUNDING, xlog2x
-from .batch import GAP, Batch
-from .categories import Search, branch_each
-from .cuts import BestCut, Measure, best_cut
-from .groups import Groups, line_up
-from .targets import Numbers, times
-from .tree import NOWHERE, STRIDE, Questions
+from .batch import Batch, Groups
+from .cuts import SLACK, Goal, Measure, Search, best_cut, branch_each, fall_in_gini
+from .rows import Summary
 
 FINEST = 0.01  # The least share of the usual tolerance that still covers rounding.
 
@@ -28,59 +26,22 @@ class Splits:
     high: np.ndarray
     split_information: np.ndarray  # The entropy of the branches; only with `branch_each`.
     n_cuts: np.ndarray  # How many the best was picked from; only with `branch_each`.
-    tolerance: np.ndarray  # One for each node. Scores that are closer than this tie.
+    tolerance: np.ndarray  # Scores that are closer than this tie.
     categories: list[tuple[Groups, np.ndarray]]  # With the branch of each group.
 
     def take_best(self, score: np.ndarray, allowed: np.ndarray, **parts: np.ndarray) -> "Choice":
         """In each node, the first allowed feature of the top `score`. `parts` explain the score."""
-        contest = np.where(allowed, score, -np.inf)
-        best = allowed & (contest >= (contest.max(axis=1) - self.tolerance)[:, None])
-        return Choice(self, score, best, parts)
-
-    def questions(self, feature: np.ndarray) -> tuple[Questions, np.ndarray]:
-        """Each node's split on its `feature`, with `low` as the threshold; and its `high`."""
-        nodes = np.arange(len(feature))
-        low = np.where(feature == NOWHERE, np.nan, self.low[nodes, feature])
-        n_children, key, branch = 2 * np.isfinite(low), nodes[:0], nodes[:0]
-        if self.categories:
-            key, branch = self._routes(feature)
-            np.maximum.at(n_children, key // STRIDE, branch + 1)
-        first_child = np.where(n_children, n_children.cumsum() - n_children, NOWHERE)
-        questions = Questions(feature, low, first_child, n_children, key, branch)
-        return questions, self.high[nodes, feature]
-
-    def _routes(self, feature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        keys, branches = [], []
-        for groups, branch in self.categories:
-            won = (groups.columns[:, None] == feature).ravel()
-            kept = (groups.spread(won) & (groups.value != GAP)).nonzero()[0]
-            keys.append(groups.spread(groups.node)[kept] * STRIDE + groups.value[kept].astype("i8"))
-            branches.append(branch[kept])
-        key = np.concatenate(keys)
-        order = key.argsort(kind="stable")
-        return key[order], np.concatenate(branches)[order]
+        top = score.max(axis=1, where=allowed, initial=-np.inf, keepdims=True)
+        return Choice(self, allowed & (score >= top - self.tolerance), parts | {"score": score})
 
 
 class Choice(NamedTuple):
     """An algorithm's verdict. A node asks about its first `best` feature, or is a leaf."""
 
     splits: Splits
-    score: np.ndarray
     best: np.ndarray
-    parts: dict[str, np.ndarray]
+    parts: dict[str, np.ndarray]  # What `candidates` shows.
     notes: np.ndarray = np.zeros((1, 0))  # A row for each node, which the tree keeps.
-
-
-class Relations(NamedTuple):
-    """How each feature bears on the target, among the rows where the feature is known.
-
-    The first three have a last axis for each class's 0-or-1 column, or for the numeric target.
-    """
-
-    mean: np.ndarray
-    variance: np.ndarray
-    explained: np.ndarray  # The sum of squares that a straight line, or category means, explain.
-    freedom: np.ndarray  # 1 for a line, categories - 1 for the means, 0 for a constant feature.
 
 
 class Level:
@@ -88,30 +49,25 @@ class Level:
 
     def __init__(self, batch: Batch) -> None:
         self._batch, table = batch, batch.table
-        self.n_rows = batch.summary.n_rows[:, None]
-        self.n_classes = batch.target.width
+        self._y, self._counts = table.target.standardise(batch.rows, batch.summary)
+        self.n_rows, self.weight, _, self.impurity = (part[:, None] for part in batch.summary)
+        self.n_classes, self.n_training_rows = table.target.y.shape
         self.is_numeric = table.is_numeric
-        self.n_categories = np.where(table.is_numeric, 0, table.n_codes - table.has_gaps)
-        self.n_training_rows = len(table.values)
+        self.n_categories = np.where(self.is_numeric, 0, table.n_values)
+        self.shape = len(self.n_rows), len(self.is_numeric)
 
-    def known_rows(self) -> np.ndarray:
-        """The number of rows in which the feature is no gap."""
+    @cached_property
+    def known(self) -> Summary:
+        """The summary of just those rows in which the feature is no gap."""
         table, rows = self._batch.table, self._batch.rows
-        known = np.tile(self.n_rows * 1.0, len(self.is_numeric))
+        known = Summary(*(part[:, None].repeat(self.shape[1], 1) for part in self._batch.summary))
         for j in table.has_gaps.nonzero()[0]:
-            is_known = ~np.isnan(table.values[rows.number, j])
-            known[:, j] = rows.total(times(is_known * 1.0, rows.share))
+            share = rows.share * ~np.isnan(table.values[rows.number, j])
+            for whole, part in zip(
+                known, table.target.summarise(replace(rows, share=share)), strict=True
+            ):
+                whole[:, j] = part
         return known
-
-    def known_impurity(self) -> tuple[np.ndarray, np.ndarray]:
-        """In a level of one node: the impurity of each feature's known rows, and their share."""
-        batch = self._batch
-        impurity, weight = np.full((2, 1, len(self.is_numeric)), np.nan)
-        for j, x in enumerate(batch.table.values[batch.rows.number].T):
-            if len(known := np.flatnonzero(~np.isnan(x))):
-                summary = batch.target.summarise(batch.rows.pick(known, np.array([len(known)])))
-                impurity[:, j], weight[:, j] = summary.impurity, summary.weight
-        return impurity, weight / batch.summary.weight
 
     def best_splits(
         self,
@@ -124,83 +80,63 @@ class Level:
 
         A numeric feature is cut in two; `categories` says how the others are split.
         """
-        batch, n_nodes = self._batch, len(self.n_rows)
-        n_rows, impurity = batch.summary.n_rows, batch.summary.impurity
-        unit, margin = np.ones(n_nodes), np.full(n_nodes, tolerance)
-        if isinstance(batch.target, Numbers):
-            unit = impurity  # The sums are of z-scores, so they give gains in variances.
-        elif batch.rows.sample_weight is not None:
-            margin *= np.clip(impurity, FINEST, 1)  # A very light class leaves little to gain.
+        y, target, unit = self._y, self._batch.table.target, np.ones_like(self.n_rows)
+        margin = tolerance * self.n_rows
+        if not target.class_impurity:
+            unit = self.impurity  # The sums are of z-scores, so they give gains in variances.
+        elif target.is_weighted:
+            margin *= np.clip(self.impurity, FINEST, 1)  # A light class leaves little to gain.
+        if measure is fall_in_gini and self.n_classes == 2:  # The second class mirrors the first.
+            y, unit, margin = y[:1], 2 * unit, margin / 2
 
-        fall, low, high, branches, n_cuts = np.full((5, len(self.is_numeric), n_nodes), np.nan)
-        found = []
-        for groups in line_up(batch):
-            least, columns = min_rows, groups.columns
-            if isinstance(min_rows, np.ndarray):
-                least = min_rows.T[columns].reshape(*groups.value.shape[:-1], -1)
-            limits = least, (margin * n_rows).take(groups.node)
-            cut = best_cut(groups, measure, *limits) if self.is_numeric[columns[0]] else None
-            if cut:
-                score, at = cut.score, cut.last_left.reshape(-1, n_nodes)
-                low[columns] = groups.value.take(at)
-                high[columns] = groups.value.take(at + 1, mode="clip")
+        fall, low, high, terms, n_cuts = np.full((5, *self.shape), np.nan)
+        least, found = np.full(self.shape, min_rows - SLACK), []
+        for groups, is_numeric in self._batch.line_up(y, self._counts):
+            at = node, _ = groups.at
+            goal = Goal(measure, least[at if np.ndim(min_rows) else (node, 0)], margin[node, 0])
+            if is_numeric:
+                fall[at], last_left, allowed = best_cut(groups, goal)
+                low[at], high[at] = groups.value.take([last_left, last_left + 1], mode="clip")
             else:
-                score, branch = categories(groups, measure, *limits)
+                fall[at], branch = categories(groups, goal)
                 found.append((groups, branch))
-            fall[columns] = score.reshape(-1, n_nodes)
             if categories is branch_each:
-                branches[columns] = _branch_terms(groups, cut, n_rows).reshape(-1, n_nodes)
-                n_cuts[columns] = groups.total(cut.allowed).reshape(-1, n_nodes) if cut else 1
-        gain = fall * (unit / n_rows)
-        information = np.maximum(np.log2(n_rows) - branches / n_rows, ROUNDING)
-        return Splits(gain.T, low.T, high.T, information.T, n_cuts.T, margin * unit, found)
+                n_cuts[at] = groups.total(allowed) if is_numeric else 1
+                terms[at] = _branch_terms(groups, low[at] if is_numeric else None, self.n_rows)
+        information = np.maximum(np.log2(self.n_rows) - terms / self.n_rows, ROUNDING)
+        unit = unit / self.n_rows
+        return Splits(fall * unit, low, high, information, n_cuts, margin * unit, found)
 
-    def relations(self) -> Relations:
-        """The sums from which a test of independence is made."""
-        batch, n_nodes = self._batch, len(self.n_rows)
-        mean, explained = np.empty((2, self.n_classes, len(self.is_numeric), n_nodes))
-        freedom = np.empty(mean.shape[1:])
-        for groups in line_up(batch):
-            known, shape = groups.total(groups.weight), (len(groups.columns), n_nodes)
-            centre = groups.total(groups.sums) / known
-            excess = groups.sums - groups.spread(centre) * groups.weight
-            explain = _by_a_line if self.is_numeric[groups.columns[0]] else _by_category_means
-            squares, n_free = explain(groups, excess, known)
-            mean[:, groups.columns] = centre.reshape(-1, *shape)
-            explained[:, groups.columns] = squares.reshape(-1, *shape)
-            freedom[groups.columns] = n_free.reshape(shape)
-        if isinstance(batch.target, Numbers):
-            is_known = ~np.isnan(batch.table.values[batch.rows.number].T)
-            squares = batch.rows.total(is_known * times(batch.labels**2, batch.weight))
-            variance = squares / self.known_rows().T - mean**2
-        else:
-            variance = mean * (1 - mean)
-        return Relations(mean.T, variance.T, explained.T, freedom.T)
+    def explained(self) -> tuple[np.ndarray, np.ndarray]:
+        """The target's sum of squares that each feature explains, and its degrees of freedom.
+
+        A number explains by a straight line, and categories by their means. The first array has a
+        last axis for each class's 0-or-1 column, or for the numeric target.
+        """
+        squares, freedom = np.empty((*self.shape, self.n_classes)), np.empty(self.shape)
+        for groups, is_numeric in self._batch.line_up(self._y, self._counts):
+            weight = groups.counts[-1]
+            known = groups.total(weight)
+            excess = groups.sums - groups.spread(groups.total(groups.sums) / known) * weight
+            if is_numeric:  # On a scale from 0 to 1 in each node, squares keep their digits.
+                x = np.fmax(groups.value - groups.spread(groups.value[..., groups.starts]), 0)
+                span = np.maximum.reduceat(x, groups.starts, axis=-1)
+                x /= groups.spread(span)
+                x -= groups.spread(groups.total(x * weight) / known)
+                found = groups.total(excess * x) ** 2 / groups.total(x * x * weight)
+            else:
+                found = groups.total(np.where(weight > 0, excess**2 / weight, 0))
+            squares[groups.at] = np.moveaxis(found, 0, -1)
+            freedom[groups.at] = span > 0 if is_numeric else (groups.total(weight > 0) - 1).clip(0)
+        is_z_score = not self._batch.table.target.class_impurity
+        return squares * self.impurity[..., None] if is_z_score else squares, freedom
 
 
-def _branch_terms(groups: Groups, cut: BestCut | None, n_rows: np.ndarray) -> np.ndarray:
+def _branch_terms(groups: Groups, low: np.ndarray | None, n_rows: np.ndarray) -> np.ndarray:
     """The sum of w log2(w) over the weights w of a split's branches, and that of its gaps."""
-    if cut is None:
-        known, terms = groups.total(groups.weight), groups.total(xlog2x(groups.weight))
-    else:
-        known, left = cut.cuts.weight, cut.cuts.left_weight.take(cut.last_left, mode="wrap")
-        terms = xlog2x(left) + xlog2x(known - left)
-    return terms + xlog2x(n_rows.take(groups.node) - known)
-
-
-def _by_a_line(groups: Groups, excess: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, ...]:
-    # On a scale from 0 to 1 in each node, squares keep their digits.
-    lowest = groups.value.take(groups.starts, axis=-1)
-    x = np.where(groups.value == GAP, 0, groups.value - groups.spread(lowest))
-    span = np.maximum.reduceat(x, groups.starts, axis=-1)
-    x /= groups.spread(span)
-    x -= groups.spread(groups.total(x * groups.weight) / known)
-    return groups.total(excess * x) ** 2 / groups.total(x * x * groups.weight), span > 0
-
-
-def _by_category_means(
-    groups: Groups, excess: np.ndarray, known: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    is_known = groups.value != GAP
-    explained = groups.total(np.where(is_known, excess**2 / groups.weight, 0))
-    return explained, np.maximum(groups.total(is_known) - 1, 0)
+    known = groups.total(groups.counts[-1])
+    gaps = xlog2x(n_rows.take(groups.at[0]) - known)
+    if low is None:
+        return groups.total(xlog2x(groups.counts[-1])) + gaps
+    left = groups.total(groups.counts[-1] * (groups.value <= groups.spread(low)))
+    return xlog2x(left) + xlog2x(known - left) + gaps

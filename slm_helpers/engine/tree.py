@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -9,23 +10,24 @@ from ..information import settle_ties
 
 NOWHERE = -1  # The parent of the root, the feature of a leaf, the child for a row with a gap.
 STRIDE = 2**32  # node * STRIDE + category is one integer that sorts by node, then by category.
-CHUNK = 2**14  # Rows that travel together; so few stay in the processor's cache.
+CHUNK = 2**16  # Rows with gaps that travel together.
 
 
 @dataclass
 class Questions:
-    """The question that each node asks. A node's children have consecutive numbers.
-
-    A numeric node sends x <= threshold to its first child. A categorical node has threshold NaN,
-    and sends a category down the `route_branch` beside its `route_key`.
-    """
+    """The question that each node asks. A node's children have consecutive numbers."""
 
     feature: np.ndarray
-    threshold: np.ndarray
+    threshold: np.ndarray  # x <= threshold goes to the first child; NaN for categories.
     first_child: np.ndarray
     n_children: np.ndarray
-    route_key: np.ndarray
-    route_branch: np.ndarray
+    routes: np.ndarray  # Three rows: a node, a category that it knows, and the branch for that.
+
+    def __post_init__(self) -> None:
+        self.is_leaf = self.n_children == 0
+        keys = self.routes[0] * STRIDE + self.routes[1]
+        order = keys.argsort(kind="stable")
+        self.routes, self._keys = self.routes.take(order, axis=1), keys.take(order)
 
     def step(self, values: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """The child that each row goes to: NOWHERE at a leaf, a gap or an unseen category."""
@@ -33,21 +35,19 @@ class Questions:
         threshold = self.threshold.take(nodes)
         children = self.first_child.take(nodes) + (x > threshold)
         children[np.isnan(x)] = NOWHERE
-        if len(self.route_key):
+        if len(self._keys):
             asks = (np.isnan(threshold) & (children != NOWHERE)).nonzero()[0]
             keys = nodes[asks] * STRIDE + x[asks].astype(np.int64)
-            at = self.route_key[:-1].searchsorted(keys)
-            is_seen = self.route_key[at] == keys
-            children[asks] = np.where(is_seen, children[asks] + self.route_branch[at], NOWHERE)
+            at = self._keys[:-1].searchsorted(keys)
+            is_seen = self._keys[at] == keys
+            children[asks] = np.where(is_seen, children[asks] + self.routes[2].take(at), NOWHERE)
         return children
 
 
 @dataclass
 class Tree(Questions):
-    """The questions, and what training left in each node. A parent comes before its children."""
+    """The questions, and what training left in each node. Nodes are numbered level by level."""
 
-    parent: np.ndarray
-    depth: np.ndarray
     weight: np.ndarray  # Of the training rows; below a gap, a row counts by its share.
     value: np.ndarray  # Class shares (nodes, classes), or the mean target (nodes, 1).
     impurity: np.ndarray
@@ -56,14 +56,23 @@ class Tree(Questions):
     notes: np.ndarray  # What the algorithm noted in its `Choice`; zeros where it was not asked.
     origin: np.ndarray  # The node's number in the tree as first grown.
 
-    @property
-    def is_leaf(self) -> np.ndarray:
-        """One boolean for each node."""
-        return self.feature == NOWHERE
+    @cached_property
+    def parent(self) -> np.ndarray:
+        """Each node's parent."""
+        return np.append(NOWHERE, np.arange(len(self.weight)).repeat(self.n_children))
 
-    def levels(self) -> list[np.ndarray]:
-        """The nodes at depth 0, at depth 1, and so on."""
-        return np.split(self.depth.argsort(kind="stable"), np.bincount(self.depth).cumsum()[:-1])
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """The number of questions above each node."""
+        sizes = [len(level) for level in self.levels()]
+        return np.arange(len(sizes)).repeat(sizes)
+
+    def levels(self, cut: np.ndarray | bool = False) -> list[np.ndarray]:
+        """The nodes at depth 0, at depth 1, and so on, without those below the nodes in `cut`."""
+        levels, n_children = [np.array([0])], np.where(cut, 0, self.n_children)
+        while len(below := fan_out(self.first_child[levels[-1]], n_children[levels[-1]])[1]):
+            levels.append(below)
+        return levels
 
     def children(self, node: int) -> np.ndarray:
         """The numbers of one node's children; none for a leaf."""
@@ -79,33 +88,31 @@ class Tree(Questions):
 
     def collapse(self, cut: np.ndarray) -> "Tree":
         """A copy in which the nodes marked in `cut` are leaves."""
-        splits = ~cut & ~self.is_leaf
-        kept = np.ones(len(cut), dtype=bool)
-        for level in self.levels()[1:]:
-            kept[level] = kept[self.parent[level]] & splits[self.parent[level]]
-        number = np.append(kept.cumsum() - 1, NOWHERE)
-        parts = {field.name: getattr(self, field.name) for field in fields(self)}
-        node, category = np.divmod(parts.pop("route_key"), STRIDE)
-        routes = (kept & splits)[node]
-        tree = Tree(
-            route_key=(number[node] * STRIDE + category)[routes],
-            route_branch=parts.pop("route_branch")[routes],
-            **{name: part[kept] for name, part in parts.items()},
-        )
-        leaf = ~splits[kept]
-        tree.feature[leaf] = tree.first_child[leaf] = NOWHERE
-        tree.threshold[leaf] = tree.p_value[leaf] = np.nan
-        tree.n_children[leaf] = 0
-        tree.parent, tree.first_child = number[tree.parent], number[tree.first_child]
-        return tree
+        kept, number = np.concatenate(self.levels(cut)), np.full(len(cut), NOWHERE)
+        number[kept] = np.arange(len(kept))
+        names = [field.name for field in fields(self) if field.name != "routes"]
+        parts = {name: getattr(self, name)[kept] for name in names}
+        n_children = parts["n_children"] = np.where(cut, 0, self.n_children)[kept]
+        parts["first_child"] = 1 + n_children.cumsum() - n_children
+        for name, in_a_leaf in (
+            ("first_child", NOWHERE),
+            ("feature", NOWHERE),
+            ("threshold", np.nan),
+        ):
+            parts[name][n_children == 0] = in_a_leaf
+        return Tree(routes=np.array([number[self.routes[0]], *self.routes[1:]]), **parts)
 
     def predict(self, values: np.ndarray) -> np.ndarray:
         """For each row, the `value` of its leaf, or the weighted mean of its leaves."""
-        chunks = range(0, len(values), CHUNK)
-        stop = np.concatenate([self._descend(values[start : start + CHUNK]) for start in chunks])
-        answers = self.value.take(stop, axis=0)
-        stuck = (self.feature.take(stop) != NOWHERE).nonzero()[0]
-        if len(stuck):
+        values, rows = np.ascontiguousarray(values), np.arange(len(values))
+        stop, nodes = np.zeros_like(rows), np.zeros_like(rows)
+        while len(rows):
+            stop[rows] = nodes
+            children = self.step(values, rows, nodes)
+            moving = (children != NOWHERE).nonzero()[0]
+            rows, nodes = rows.take(moving), children.take(moving)
+        answers, stuck = self.value.take(stop, axis=0), ~self.is_leaf.take(stop)
+        if stuck.any():
             answers[stuck] = self._blend(values[stuck], stop[stuck])
         return answers
 
@@ -116,71 +123,49 @@ class Tree(Questions):
         nodes only, so an ID column with 100,000 leaves costs nothing.
         """
         values, is_inner = np.ascontiguousarray(values), ~self.is_leaf
-        inner, before = is_inner.nonzero()[0], is_inner.cumsum() - is_inner
+        inner, inner_before = is_inner.nonzero()[0], is_inner.cumsum() - is_inner
         inner_children = self.sum_children(is_inner).astype(int)
-        # Each row is bound for `count` consecutive members of `inner`, with density * weight each.
-        stack = [
-            (np.arange(len(start)), before[start], is_inner[start] * 1, 1 / self.weight[start])
-        ]
+        proportion = self.weight / self.weight[self.parent]
+        stack = [(np.arange(len(start)), start, np.ones(len(start)))] if len(inner) else []
         while stack:
-            rows, first, count, density = work = stack.pop()
-            if len(rows) > 1 and count.sum() > 4 * CHUNK:
+            rows, nodes, shares = work = stack.pop()
+            children = self.step(values, rows, nodes)
+            lost = children == NOWHERE
+            count = np.where(lost, inner_children[nodes], is_inner[children])
+            if len(rows) > 1 and count.sum() > CHUNK:
                 stack += zip(*(np.array_split(part, 2) for part in work), strict=True)
-            elif count.any():
+                continue
+            yield rows, nodes, shares, children
+            if count.any():
+                first = inner_before[np.where(lost, self.first_child[nodes], children)]
                 source, position = fan_out(first, count)
-                rows, nodes = rows[source], inner[position]
-                shares = density[source] * self.weight[nodes]
-                children = self.step(values, rows, nodes)
-                yield rows, nodes, shares, children
-                lost = children == NOWHERE
-                first = before[np.where(lost, self.first_child[nodes], children)]
-                count = np.where(lost, inner_children[nodes], is_inner[children])
-                density = shares / self.weight[np.where(lost, nodes, children)]
-                stack.append((rows, first, count, density))
+                nodes = inner[position]
+                shares = shares[source] * np.where(lost[source], proportion[nodes], 1)
+                stack.append((rows[source], nodes, shares))
 
-    def arrivals(self, values: np.ndarray, node: int) -> np.ndarray:
-        """For each row, the share of it that reaches `node`."""
-        rows, shares = np.arange(len(values)), np.ones(len(values))
-        while (parent := self.parent[node]) != NOWHERE:
-            children = self.step(values, rows, np.full(len(rows), parent))
-            if_lost = self.weight[node] / self.weight[parent]
-            shares *= np.where(children == NOWHERE, if_lost, children == node)
-            node = parent
-        return shares
+    def passes(self, values: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """If each of the `rows` were in the parent of its node, the share that would enter."""
+        parents = self.parent[nodes]
+        child = self.step(values, rows, parents)
+        return np.where(child == NOWHERE, self.weight[nodes] / self.weight[parents], child == nodes)
 
     def visits(self, values: np.ndarray) -> dict[int, float]:
         """The nodes that the one row of `values` reaches, each with the share that gets there."""
-        found = {0: 1.0}
-        for _, *steps in self.walk(values, np.zeros(1, dtype=int)):
-            for node, share, child in zip(*steps, strict=True):
-                if child == NOWHERE:
-                    children = self.children(node)
-                    shares = share * self.weight[children] / self.weight[node]
-                    found.update(zip(children.tolist(), shares.tolist(), strict=True))
-                else:
-                    found[int(child)] = float(share)
+        found, nodes, shares = dict[int, float](), np.array([0]), np.array([1.0])
+        while len(nodes):
+            found.update(zip(nodes.tolist(), shares.tolist(), strict=True))
+            source, nodes = fan_out(self.first_child[nodes], self.n_children[nodes])
+            shares = shares[source] * self.passes(values, np.zeros_like(nodes), nodes)
+            nodes, shares = nodes[shares > 0], shares[shares > 0]
         return found
-
-    def _descend(self, values: np.ndarray) -> np.ndarray:
-        """The node at which each row stops: its leaf, or the first question it cannot answer."""
-        values, rows = np.ascontiguousarray(values), np.arange(len(values))
-        stop, nodes = np.zeros_like(rows), np.zeros_like(rows)
-        while len(rows):
-            stop[rows] = nodes
-            children = self.step(values, rows, nodes)
-            moving = (children != NOWHERE).nonzero()[0]
-            rows, nodes = rows.take(moving), children.take(moving)
-        return stop
 
     def _blend(self, values: np.ndarray, start: np.ndarray) -> np.ndarray:
         """The mean of all leaves that each row reaches, weighted by its share in each."""
-        is_leaf, share = self.is_leaf, self.weight / self.weight[self.parent]
-        of_leaf = self.value.T * is_leaf
-        of_leaf_children = [self.sum_children(part * share) for part in of_leaf]
-        table = np.hstack([of_leaf, of_leaf_children])
+        of_leaf, proportion = self.value.T * self.is_leaf, self.weight / self.weight[self.parent]
+        table = np.hstack([of_leaf, [self.sum_children(part * proportion) for part in of_leaf]])
         answers = np.zeros((len(table), len(values)))
         for rows, nodes, shares, children in self.walk(values, start):
-            ends = np.where(children == NOWHERE, nodes + len(share), children)
+            ends = np.where(children == NOWHERE, nodes + len(proportion), children)
             for answer, part in zip(answers, table, strict=True):
                 np.add.at(answer, rows, shares * part.take(ends))
         return settle_ties(answers.T)

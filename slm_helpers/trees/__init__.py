@@ -4,13 +4,3 @@ from .c45 import C45Classifier, estimated_errors
 from .cart import CARTClassifier, CARTRegressor
 from .ctree import CTreeClassifier, CTreeRegressor
 from .id3 import ID3Classifier
-
-__all__ = [
-    "C45Classifier",
-    "CARTClassifier",
-    "CARTRegressor",
-    "CTreeClassifier",
-    "CTreeRegressor",
-    "ID3Classifier",
-    "estimated_errors",
-]

@@ -5,13 +5,13 @@ column for each feature.
 """
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from ..engine.batch import Batch
-from ..engine.categories import branch_each
-from ..engine.cuts import SLACK, fall_in_entropy
+from ..engine.cuts import SLACK, branch_each, fall_in_entropy
 from ..engine.level import Choice, Level
 from ..engine.tree import Tree
 from ..inputs import check_number
@@ -29,6 +29,7 @@ MIN_CORRECTED = 0.001  # A subtree must correct more training rows than this.
 PRUNING_MARGIN = 0.1  # A leaf replaces a subtree even if it is expected to err this much more.
 
 
+@dataclass(repr=False, eq=False)
 class C45Classifier(ShowsCandidates, TreeClassifier):
     """Quinlan's C4.5, as Weka's J48 grows and prunes it without subtree raising.
 
@@ -43,18 +44,11 @@ class C45Classifier(ShowsCandidates, TreeClassifier):
     'IF outlook = sunny AND humidity > 75 THEN no (3 of 3 rows)'
     """
 
-    def __init__(
-        self,
-        confidence: float | None = 0.25,
-        min_cases: float = 2,
-        *,
-        max_depth: int | None = None,
-        alpha: float = 0,
-    ) -> None:
-        self.confidence = confidence
-        self.min_cases = min_cases
-        self.max_depth = max_depth
-        self.alpha = alpha
+    confidence: float | None = 0.25
+    min_cases: float = 2
+    _keywords: KW_ONLY  # The parameters below are given by name.
+    max_depth: int | None = None
+    alpha: float = 0
 
     def _choose(self, level: Level) -> Choice:
         """Among the features of at least average gain, ask about that of the largest gain ratio."""
@@ -89,7 +83,7 @@ class C45Classifier(ShowsCandidates, TreeClassifier):
 
     def _min_branch_rows(self, level: Level) -> np.ndarray:
         """`min_cases`, or more for a numeric cut in a large node."""
-        average_class = level.known_rows() / level.n_classes
+        average_class = level.known.n_rows / level.n_classes
         for_a_cut = np.minimum(SIDE_SHARE * average_class, SIDE_CAP)
         return np.maximum(self.min_cases, np.where(level.is_numeric, for_a_cut, 0))
 
@@ -106,9 +100,7 @@ class C45Classifier(ShowsCandidates, TreeClassifier):
     def _grow(self, root: Batch) -> Tree:
         """Grow; drop the subtrees that correct no training row; then prune by estimated errors."""
         tree = super()._grow(root)
-        errors = pruning.errors(tree)
-        corrected = errors - pruning.sum_over_leaves(tree, errors)
-        tree = tree.collapse(corrected <= MIN_CORRECTED)
+        tree = pruning.prune(tree, pruning.errors(tree), margin=MIN_CORRECTED)
         if self.confidence is None:
             return tree
         estimates = estimated_errors(tree.weight, pruning.errors(tree), self.confidence)

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..engine.batch import Batch
-from ..engine.grower import place_thresholds
+from ..engine.grower import grow
 from ..engine.level import Choice, Level
-from ..engine.targets import Rows
-from ..engine.tree import STRIDE
+from ..engine.rows import Rows
 from ..information import ROUNDING
 from .model import TreeModel
-from .text import listed, short_threshold
+from .text import listed
 
 
 class ShowsCandidates(TreeModel):
@@ -41,9 +40,8 @@ class ShowsCandidates(TreeModel):
         can_split = np.isfinite(choice.splits.gain[0])
         table = pd.DataFrame(index=pd.Index(self.columns_.names, name="feature"))
         table["split"] = [self._describe(batch, choice, j) for j in range(len(table))]
-        numbers = self._parts_of_score(level, choice) | {"score": choice.score}
         rounding = ROUNDING * min(1, batch.summary.impurity[0]) / 10
-        for name, part in numbers.items():
+        for name, part in self._parts_of_score(level, choice).items():
             part = np.where(np.abs(part[0]) <= rounding, 0, part[0])
             table[name] = np.where(can_split, part, np.nan)
         table["best"] = choice.best[0] & (batch.summary.impurity > 0)
@@ -55,28 +53,27 @@ class ShowsCandidates(TreeModel):
     def _node_with_its_rows(self, X: Any, y: Any, node: int, sample_weight: Any) -> Batch:
         self._read_new(X)  # Refuses other columns.
         tree, root = self.tree_, copy(self)._root(X, y, sample_weight)
-        shares = tree.arrivals(root.table.values, node)
-        here = np.flatnonzero(shares)
-        if len(here):
-            rows = Rows(here, np.array([len(here)]), shares[here], root.rows.sample_weight)
-            summary = root.target.summarise(rows)
-            found = np.concatenate([summary.weight, summary.value[0]])
+        rows, shares, below = root.rows.number, np.ones(len(root.rows.number)), node
+        while below:
+            shares *= tree.passes(root.table.values, rows, np.full(len(rows), below))
+            below = tree.parent[below]
+        if len(here := np.flatnonzero(shares)):
+            batch = Batch.of(root.table, Rows(np.array([len(here)]), here, shares[here]))
+            found = np.append(batch.summary.weight, batch.summary.value)
             fitted = np.append(tree.weight[node], tree.value[node])
             if len(found) == len(fitted) and np.allclose(found, fitted):
-                return root.below(np.array([node]), rows, summary, here, branch=np.array([0]))
+                return batch
         raise ValueError(
             "These are not the rows that the tree was grown on. Give candidates the same X and y "
             "as fit, and the same sample_weight if there was one."
         )
 
     def _describe(self, batch: Batch, choice: Choice, j: int) -> str:
-        if not np.isfinite(choice.splits.gain[0, j]):
-            return ""
-        feature, categories = np.array([j]), self.columns_.categories[j]
-        asked, high = choice.splits.questions(feature)
-        if categories is None:
-            cut = feature, asked.threshold, high
-            threshold, around = place_thresholds(batch.table, self._threshold, *cut)
-            return f"≤ {short_threshold(threshold[0], *around[0])}"
-        names = pd.Series(categories[asked.route_key % STRIDE].map(str))
-        return listed([listed(list(side)) for _, side in names.groupby(asked.route_branch)], " | ")
+        """The branches of a stump that is made to ask about feature `j`."""
+        forced = np.isfinite(choice.splits.gain) & (np.arange(self.n_features_in_) == j)
+        choice = choice._replace(best=forced)
+        stump = grow(
+            batch, lambda level: choice, self._threshold, lambda _, depth: np.array([not depth])
+        )
+        labels = list(map(self._with_tree(stump)._narrator.branch, stump.children(0)))
+        return listed(labels if np.isnan(stump.threshold[0]) else labels[:1], " | ")

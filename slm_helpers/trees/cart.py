@@ -4,27 +4,29 @@ Read id3.py first. As there, each array in `_choose` is a table with a row for e
 column for each feature. The weakest-link pruning that follows is in pruning.py.
 """
 
-from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from ..engine.categories import best_subset
-from ..engine.cuts import Measure, fall_in_entropy, fall_in_gini, fall_in_squared_error
+from ..engine.cuts import Measure, best_subset, fall_in_entropy, fall_in_gini, fall_in_squared_error
 from ..engine.level import Choice, Level
 from ..engine.tree import Tree
 from ..information import entropy_of_shares, gini_of_shares
-from ..inputs import check_choice, check_number
+from ..inputs import Regressor, check_choice, check_number
 from . import pruning
 from .candidates import ShowsCandidates
-from .model import TreeClassifier, TreeRegressor
-from .weights import ClassWeight, TakesWeights
+from .model import TakesWeights, TreeClassifier
+from .weights import ClassWeight
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class CART(TakesWeights, ShowsCandidates):
     """What the classifier and the regressor share: all but their measure of impurity."""
 
-    min_samples_split: int
-    min_samples_leaf: int
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    alpha: float = 0
 
     def _choose(self, level: Level) -> Choice:
         """Take the two-way split whose sides are left with the least impurity."""
@@ -37,22 +39,23 @@ class CART(TakesWeights, ShowsCandidates):
         return splits.take_best(splits.gain, can_split)
 
     def _fall_in_impurity(self) -> Measure:
-        raise NotImplementedError
+        return fall_in_squared_error
 
     def _min_rows_to_split(self) -> float:
         return max(self.min_samples_split, 2 * self.min_samples_leaf)
 
     def _parts_of_score(self, level: Level, choice: Choice) -> dict[str, np.ndarray]:
         """For `candidates`: gain = (impurity before - impurity after) * share of known rows."""
-        before, known_share = level.known_impurity()
-        after = np.maximum(before - choice.score / known_share, 0)
-        return {"impurity_before": before, "impurity_after": after}
+        before, gain = level.known.impurity, choice.splits.gain
+        after = np.maximum(before - gain * level.weight / level.known.weight, 0)
+        return {"impurity_before": before, "impurity_after": after, "score": gain}
 
     def _check_parameters(self) -> None:
         check_number("min_samples_split", self.min_samples_split, 2, whole=True)
         check_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
 
 
+@dataclass(repr=False, eq=False)
 class CARTClassifier(CART, TreeClassifier):
     """Breiman's CART: two-way splits that lower the `criterion`, "gini" or "entropy", most.
 
@@ -68,27 +71,13 @@ class CARTClassifier(CART, TreeClassifier):
     IF x0 > 3.5 THEN yes (1 of 1 row)
     """
 
-    def __init__(
-        self,
-        criterion: str = "gini",
-        cost: str = "impurity",
-        *,
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        alpha: float = 0,
-        class_weight: ClassWeight = None,
-    ) -> None:
-        self.criterion = criterion
-        self.cost = cost
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.alpha = alpha
-        self.class_weight = class_weight
+    criterion: str = "gini"
+    cost: str = "impurity"
+    _keywords: KW_ONLY  # The parameters below are given by name.
+    class_weight: ClassWeight = None
 
-    def _impurity(self) -> Callable[[np.ndarray], np.ndarray]:
-        return gini_of_shares if self.criterion == "gini" else entropy_of_shares
+    def _impurity(self, shares: np.ndarray) -> np.ndarray:
+        return gini_of_shares(shares) if self.criterion == "gini" else entropy_of_shares(shares)
 
     def _fall_in_impurity(self) -> Measure:
         return fall_in_gini if self.criterion == "gini" else fall_in_entropy
@@ -102,7 +91,7 @@ class CARTClassifier(CART, TreeClassifier):
         super()._check_parameters()
 
 
-class CARTRegressor(CART, TreeRegressor):
+class CARTRegressor(Regressor, CART):
     """A least-squares regression tree, the book's algorithm 5.5. A leaf predicts its mean.
 
     The parameters are those of `CARTClassifier`. In pruning, a leaf costs its squared error.
@@ -111,19 +100,3 @@ class CARTRegressor(CART, TreeRegressor):
     IF x0 <= 2.5 THEN 1.5 (mean of 2 rows)
     IF x0 > 2.5 THEN 8.5 (mean of 2 rows)
     """
-
-    def __init__(
-        self,
-        *,
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        alpha: float = 0,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.alpha = alpha
-
-    def _fall_in_impurity(self) -> Measure:
-        return fall_in_squared_error

@@ -5,6 +5,7 @@ column for each feature.
 """
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,54 +13,48 @@ from scipy.special import chdtrc
 from sklearn.base import is_classifier
 
 from ..engine.batch import Batch
-from ..engine.categories import ordered_by_z
-from ..engine.cuts import SLACK, Cuts, fall_in_squared_error
+from ..engine.cuts import Cuts, fall_in_squared_error, ordered_by_z
 from ..engine.level import Choice, Level
 from ..engine.tree import Tree
 from ..information import ROUNDING
-from ..inputs import check_number
+from ..inputs import Regressor, check_number
 from ..language import _
-from .model import TreeClassifier, TreeModel, TreeRegressor
+from .model import TreeClassifier, TreeModel
 
 # These are party's numbers.
 MIN_SIDE_SHARE = 0.01  # Each side of a cut needs this share of the node's rows, and one row more.
 TRIES = 2  # If the most significant feature has no allowed cut, one more feature is tried.
 
 
+@dataclass(repr=False, eq=False)
 class CTree(TreeModel):
     """What the classifier and the regressor share."""
 
-    def __init__(
-        self,
-        mincriterion: float = 0.95,
-        *,
-        max_depth: int | None = None,
-        min_samples_split: int = 20,
-        min_samples_leaf: int = 7,
-        alpha: float = 0,
-    ) -> None:
-        self.mincriterion = mincriterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.alpha = alpha
+    mincriterion: float = 0.95
+    _keywords: KW_ONLY  # The parameters below are given by name.
+    max_depth: int | None = None
+    min_samples_split: int = 20
+    min_samples_leaf: int = 7
+    alpha: float = 0
 
     def _choose(self, level: Level) -> Choice:
         """Cut the feature that is most surely related to the target, if that is sure enough."""
         statistic, freedom = independence_test(level, is_classifier(self))
         n_features = statistic.shape[1]
-        criterion = (1 - p_value(statistic, freedom)) ** n_features  # 1 - the adjusted p-value
+        rounded = statistic.astype(np.float32).astype(float)  # To seven digits, equal tests tie.
+        criterion = (1 - p_value(rounded, freedom)) ** n_features  # 1 - the adjusted p-value
+        # Tiny p-values all give a criterion of 1, and then the larger statistic wins.
+        place = np.lexsort((-rounded, -criterion)).argsort()  # 0 for the best, 1 for the next
 
-        min_rows = np.maximum(self.min_samples_leaf, MIN_SIDE_SHARE * level.known_rows() + 1)
+        min_rows = np.maximum(self.min_samples_leaf, MIN_SIDE_SHARE * level.known.n_rows + 1)
         # For a numeric target, z squared is in proportion to the fall in squared error.
         measure = largest_z_squared if is_classifier(self) else fall_in_squared_error
         splits = level.best_splits(measure, categories=ordered_by_z, min_rows=min_rows)
 
-        place = places(criterion, statistic, freedom)
         allowed = (place < TRIES) & (criterion > self.mincriterion) & np.isfinite(splits.gain)
         first_allowed = place.min(axis=1, where=allowed, initial=TRIES, keepdims=True)
         best = allowed & (place == first_allowed)
-        return Choice(splits, criterion, best, parts={}, notes=np.hstack([statistic, freedom]))
+        return Choice(splits, best, parts={}, notes=np.hstack([statistic, freedom]))
 
     def _min_rows_to_split(self) -> float:
         return self.min_samples_split
@@ -134,7 +129,7 @@ class CTreeClassifier(CTree, TreeClassifier):
     """
 
 
-class CTreeRegressor(CTree, TreeRegressor):
+class CTreeRegressor(Regressor, CTree):
     """A conditional inference tree for a numeric target, with `CTreeClassifier`'s parameters.
 
     >>> CTreeRegressor().fit([[x] for x in range(20)], [0] * 10 + [5] * 10).rules()
@@ -150,39 +145,26 @@ def independence_test(level: Level, has_classes: bool) -> tuple[np.ndarray, np.n
     squares that the feature explains. Classes count as columns of 0 and 1, and their terms add up;
     for a categorical feature that gives Pearson's statistic, times (n - 1) / n.
     """
-    n, relations = level.known_rows(), level.relations()
-    varies = relations.variance > ROUNDING  # A class that is absent from the node takes no part.
-    divisor = relations.mean if has_classes else relations.variance
-    statistic = (n - 1) / n * (relations.explained / divisor).sum(axis=2, where=varies)
-    # The last class's column follows from the others, so it adds no freedom.
-    target_freedom = varies.sum(axis=2) - 1 if has_classes else varies.sum(axis=2)
-    freedom = relations.freedom * target_freedom
+    n, (explained, freedom) = level.known.n_rows, level.explained()
+    if has_classes:
+        shares = level.known.value
+        is_present = shares > ROUNDING  # A class that is absent from the node takes no part.
+        statistic = (n - 1) / n * (explained / shares).sum(axis=2, where=is_present)
+        freedom *= is_present.sum(axis=2) - 1  # The last class follows from the others.
+    else:
+        variance = level.known.impurity
+        statistic = (n - 1) * explained[..., 0] / (n * variance)
+        freedom *= variance > ROUNDING * level.impurity
     is_testable = (freedom > 0) & (n > 1)
     return np.where(is_testable, statistic, 0), np.where(is_testable, freedom, 0)
 
 
 def largest_z_squared(cuts: Cuts) -> np.ndarray:
     """How far the count on the left is from its expectation, in the class where it is furthest."""
-    share = cuts.class_shares()
+    share = cuts.total / cuts.weight
     variance = share * (1 - share)
     squares = np.where(variance > ROUNDING, cuts.excess() ** 2 / variance, 0)
     return squares.max(axis=0) / cuts.balance()
-
-
-def places(criterion: np.ndarray, statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:
-    """0 for each node's most significant feature, 1 for the next, and TRIES for all the others."""
-    place, nodes = np.full(criterion.shape, TRIES), np.arange(len(criterion))
-    for turn in range(TRIES):
-        waiting = place == TRIES
-        top = criterion.max(axis=1, where=waiting, initial=0, keepdims=True)
-        # Tiny p-values all round to a criterion of 1, and then the larger statistic wins.
-        leader = np.where(waiting & (criterion == top), statistic, -1).argmax(axis=1)
-        # An earlier feature whose test differs only by rounding goes first.
-        same_freedom = freedom == freedom[nodes, leader, None]
-        as_large = statistic >= statistic[nodes, leader, None] * (1 - SLACK)
-        first = (waiting & same_freedom & as_large).argmax(axis=1)
-        place[nodes, first] = np.minimum(place[nodes, first], turn)
-    return place
 
 
 def p_value(statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:

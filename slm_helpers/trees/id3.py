@@ -5,16 +5,18 @@ it hands over a whole level of nodes at once, so each array in `_choose` is a ta
 each node and a column for each feature.
 """
 
-from ..engine.categories import branch_each
-from ..engine.cuts import fall_in_entropy
+from dataclasses import KW_ONLY, dataclass
+
+from ..engine.cuts import branch_each, fall_in_entropy
 from ..engine.level import Choice, Level
 from ..information import ROUNDING
 from ..inputs import check_choice, check_number
 from .candidates import ShowsCandidates
-from .model import TreeClassifier
-from .weights import ClassWeight, TakesWeights
+from .model import TakesWeights, TreeClassifier
+from .weights import ClassWeight
 
 
+@dataclass(repr=False, eq=False)
 class ID3Classifier(TakesWeights, ShowsCandidates, TreeClassifier):
     """The book's algorithm 5.2: split on the largest information gain, a branch per category.
 
@@ -31,20 +33,12 @@ class ID3Classifier(TakesWeights, ShowsCandidates, TreeClassifier):
     IF house = yes THEN yes (6 of 6 rows)
     """
 
-    def __init__(
-        self,
-        criterion: str = "gain",
-        epsilon: float = 0,
-        *,
-        max_depth: int | None = None,
-        alpha: float = 0,
-        class_weight: ClassWeight = None,
-    ) -> None:
-        self.criterion = criterion
-        self.epsilon = epsilon
-        self.max_depth = max_depth
-        self.alpha = alpha
-        self.class_weight = class_weight
+    criterion: str = "gain"
+    epsilon: float = 0
+    _keywords: KW_ONLY  # The parameters below are given by name.
+    max_depth: int | None = None
+    alpha: float = 0
+    class_weight: ClassWeight = None
 
     def _choose(self, level: Level) -> Choice:
         """Ask about the feature with the largest gain, or gain ratio, if that is large enough."""

@@ -6,17 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 from sklearn.utils import Tags
 
 from ..engine.batch import Batch, Table
+from ..engine.cuts import SLACK
 from ..engine.grower import grow
 from ..engine.level import Choice, Level
-from ..engine.targets import Classes, Numbers, Target
+from ..engine.rows import Rows, Summary, Target
 from ..engine.tree import Tree, midpoint
 from ..information import entropy_of_shares
-from ..inputs import Classifier, Model, Regressor, check_number
+from ..inputs import Classifier, Model, check_number
 from . import pruning
 from .text import Narrator, Text
+from .weights import row_weights
 
 MAX_ROWS_TIMES_CLASSES = 50_000_000
 
@@ -27,6 +30,8 @@ class TreeModel(Model):
     max_depth: int | None
     alpha: float
     _dates: tuple[str, ...] = ()
+    _choose: Callable[[Level], Choice]
+    _check_parameters: Callable[[], None]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Grow the tree on the table `X` (rows, columns) and the target `y` of each row.
@@ -38,7 +43,7 @@ class TreeModel(Model):
 
     def predict(self, X: Any) -> np.ndarray:
         """The prediction for each row of `X`: a class, or for a regressor a number."""
-        return self._decide(self._predict_values(X))
+        return self._decide(self._tree.predict(self._read_new(X)))
 
     def get_n_leaves(self) -> int:
         """The number of leaves."""
@@ -94,7 +99,7 @@ class TreeModel(Model):
 
     def branch_label(self, node: int) -> str:
         """The answer that leads into a node other than the root, such as "≤ 2.45" or "sunny"."""
-        check_number("node", node, 1, len(self._tree.parent) - 1, whole=True)
+        self._check_node(node, lowest=1)
         return self._narrator.branch(node)
 
     def prune(self, alpha: float) -> Self:
@@ -112,7 +117,7 @@ class TreeModel(Model):
         """A copy in which the listed `nodes` are leaves. The copy numbers its nodes afresh."""
         cut = np.zeros_like(self._tree.is_leaf)
         for node in nodes:
-            check_number("each node", node, 0, len(cut) - 1, whole=True)
+            self._check_node(node)
             cut[node] = True
         return self._with_tree(self.tree_.collapse(cut))
 
@@ -133,44 +138,28 @@ class TreeModel(Model):
         `alpha` is the lowest value that gives the subtree, and `n_leaves` its size. `cost` is the
         sum of its leaves' costs, without the alpha * n_leaves that pruning adds.
         """
-        alphas, n_leaves, costs = pruning.pruning_path(self._tree, self._leaf_cost(self._tree))
-        return pd.DataFrame({"alpha": alphas, "n_leaves": n_leaves, "cost": costs})
+        return pruning.pruning_path(self._tree, self._leaf_cost(self._tree))
 
-    # What an algorithm supplies, or may change.
-
-    def _check_parameters(self) -> None:
-        raise NotImplementedError
-
-    def _choose(self, level: Level) -> Choice:
-        raise NotImplementedError
+    # What an algorithm may change.
 
     def _min_rows_to_split(self) -> float:
         return 2
+
+    def _impurity(self, shares: np.ndarray) -> np.ndarray:
+        return entropy_of_shares(shares)
 
     def _threshold(self, low: np.ndarray, high: np.ndarray, round_down: Callable) -> np.ndarray:
         """Where to put the threshold of a cut between the values `low` and `high`."""
         return midpoint(low, high)
 
     def _grow(self, root: Batch) -> Tree:
-        return grow(root, self._choose, self._threshold, self._min_rows_to_split(), self.max_depth)
+        return grow(root, self._choose, self._threshold, self._may_split)
 
     def _leaf_cost(self, tree: Tree) -> np.ndarray:
         return tree.weight * tree.impurity
 
     def _remarks(self) -> list[str]:
         return []
-
-    def _row_weights(self, X: Any, y: np.ndarray, sample_weight: Any) -> np.ndarray | None:
-        return None
-
-    # What a classifier and a regressor do differently.
-
-    def _target(self, y: np.ndarray) -> Target:
-        raise NotImplementedError
-
-    def _decide(self, values: np.ndarray) -> np.ndarray:
-        """From class shares or means to predictions."""
-        raise NotImplementedError
 
     # What all share.
 
@@ -183,19 +172,36 @@ class TreeModel(Model):
         self.tree_ = pruning.prune_at(tree, self._leaf_cost(tree), self.alpha)
         return self
 
+    def _may_split(self, nodes: Summary, depth: int) -> np.ndarray:
+        is_large = nodes.n_rows >= self._min_rows_to_split() - SLACK
+        return is_large & (nodes.impurity > 0) & (depth != self.max_depth)
+
     def _root(self, X: Any, y: Any, sample_weight: Any) -> Batch:
         """Read the training rows into one node, leaving out those that weigh nothing."""
-        values, target = self._read_training(X, y)
-        weights = self._row_weights(X, target, sample_weight)
-        if weights is not None and not weights.all():
-            values, target, weights = (part[weights > 0] for part in (values, target, weights))
-        return Batch.root(Table(values, self.columns_), self._target(target), weights)
+        values, y = self._read_training(X, y)
+        weight = row_weights(self, X, y, sample_weight)
+        if not weight.all():
+            values, y, weight = (part[weight > 0] for part in (values, y, weight))
+        rows = Rows(np.array([len(y)]), np.arange(len(y)), np.ones(len(y)))
+        return Batch.of(Table(values, self.columns_, self._target(y, weight)), rows)
 
-    def _check_node(self, node: int) -> None:
-        check_number("node", node, 0, len(self._tree.parent) - 1, whole=True)
+    def _target(self, y: np.ndarray, weight: np.ndarray) -> Target:
+        if not is_classifier(self):
+            return Target(y[None], weight, None)
+        if len(y) * len(self.classes_) > MAX_ROWS_TIMES_CLASSES:
+            raise ValueError(
+                f"{len(y):,} rows in {len(self.classes_)} classes would need too much memory: the "
+                f"limit is {MAX_ROWS_TIMES_CLASSES:,} rows times classes. Merge rare classes, or "
+                "take a sample of the rows."
+            )
+        return Target(y == np.arange(len(self.classes_))[:, None], weight, self._impurity)
 
-    def _predict_values(self, X: Any) -> np.ndarray:
-        return self._tree.predict(self._read_new(X))
+    def _decide(self, values: np.ndarray) -> np.ndarray:
+        """From class shares or means to predictions."""
+        return self.classes_.take(values.argmax(axis=1)) if is_classifier(self) else values[:, 0]
+
+    def _check_node(self, node: int, lowest: int = 0) -> None:
+        check_number("node", node, lowest, len(self._tree.parent) - 1, whole=True)
 
     def _predict_along(self, X: Any, alphas: np.ndarray) -> tuple[np.ndarray, ...]:
         tree, values = self._tree, self._read_new(X)
@@ -229,29 +235,22 @@ class TreeClassifier(Classifier, TreeModel):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The class shares in each row's leaf, as (rows, classes) in the order of `classes_`."""
-        return self._predict_values(X)
-
-    def _impurity(self) -> Callable[[np.ndarray], np.ndarray]:
-        return entropy_of_shares
-
-    def _target(self, y: np.ndarray) -> Target:
-        if len(y) * len(self.classes_) > MAX_ROWS_TIMES_CLASSES:
-            raise ValueError(
-                f"{len(y):,} rows in {len(self.classes_)} classes would need too much memory: the "
-                f"limit is {MAX_ROWS_TIMES_CLASSES:,} rows times classes. Merge rare classes, or "
-                "take a sample of the rows."
-            )
-        return Classes(y.astype(np.int16), len(self.classes_), self._impurity())
-
-    def _decide(self, values: np.ndarray) -> np.ndarray:
-        return self.classes_.take(values.argmax(axis=1))
+        return self._tree.predict(self._read_new(X))
 
 
-class TreeRegressor(Regressor, TreeModel):
-    """A tree whose leaves hold the mean of their training rows' targets."""
+class TakesWeights(TreeModel):
+    """A tree whose rows may be weighted."""
 
-    def _target(self, y: np.ndarray) -> Target:
-        return Numbers(y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow the tree on the table `X` (rows, columns) and the target `y` of each row.
 
-    def _decide(self, values: np.ndarray) -> np.ndarray:
-        return values[:, 0]
+        `sample_weight` has a number of 0 or more for each row. A classifier multiplies it by its
+        `class_weight`: a dict from class to weight, or "balanced" for weights in inverse proportion
+        to the classes' sizes. Weights enter impurities and predictions, while minimum sizes count
+        rows. They are rescaled to average 1, and a row of weight 0 is left out.
+
+        >>> from slm_helpers import CARTClassifier
+        >>> CARTClassifier().fit([[0], [0]], ["a", "b"], sample_weight=[1, 3]).predict_proba([[0]])
+        array([[0.25, 0.75]])
+        """
+        return self._fit(X, y, sample_weight)

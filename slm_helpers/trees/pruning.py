@@ -1,7 +1,7 @@
 """Cut a grown tree back: at one alpha (the book's algorithm 5.4), or at every alpha (5.7)."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,15 @@ MAX_SUMS = 2**20  # Class shares to hold at a time, for rows with gaps.
 
 def prune(tree: Tree, leaf_cost: np.ndarray, margin: float | np.ndarray) -> Tree:
     """From the leaves up, collapse each node that costs no more than its best subtree + margin."""
-    best, cut, limit = leaf_cost.copy(), np.zeros(len(leaf_cost), dtype=bool), leaf_cost - margin
-    if (tree.is_leaf | (limit > tree.sum_children(leaf_cost))).all():
+    cut, below = tree.is_leaf.copy(), np.zeros(len(leaf_cost))
+    limit = leaf_cost - margin
+    if (cut | (limit > tree.sum_children(leaf_cost))).all():
         return tree  # Every split pays for itself.
-    for nodes, below in _from_the_leaves_up(tree, best):
-        cut[nodes] = limit[nodes] <= below
-        best[nodes] = np.where(cut[nodes], leaf_cost[nodes], below)
+    for level in reversed(tree.levels()[1:]):
+        best = np.where(cut[level], leaf_cost[level], below[level])
+        parents = tree.parent[level]
+        np.add.at(below, parents, best)  # So `below` is the cost of a node's best subtree.
+        cut[parents] = limit[parents] <= below[parents]
     return tree.collapse(cut)
 
 
@@ -58,7 +61,7 @@ def weakest_links(tree: Tree, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return alphas[0], alphas[1]
 
 
-def pruning_path(tree: Tree, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def pruning_path(tree: Tree, cost: np.ndarray) -> pd.DataFrame:
     """Each alpha at which the best subtree changes, with that subtree's leaves and their cost."""
     exact, rounded = weakest_links(tree, cost)
     inner = (~tree.is_leaf).nonzero()[0]
@@ -68,7 +71,7 @@ def pruning_path(tree: Tree, cost: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
     falls = tree.fall(cost)[inner]
     leaves = np.append(tree.is_leaf.sum(), 1 - tree.n_children[inner]).cumsum()
     costs = np.append(cost[tree.is_leaf].sum(), falls).cumsum()
-    return alphas[first], leaves[n_gone], costs[n_gone]
+    return pd.DataFrame({"alpha": alphas[first], "n_leaves": leaves[n_gone], "cost": costs[n_gone]})
 
 
 def predictions_along(
@@ -105,18 +108,3 @@ def predictions_along(
 def errors(tree: Tree) -> np.ndarray:
     """The training weight that each node would misclassify as a leaf."""
     return tree.weight * np.sort(tree.value, axis=1)[:, :-1].sum(axis=1)
-
-
-def sum_over_leaves(tree: Tree, amount: np.ndarray) -> np.ndarray:
-    """For each node, the sum of `amount` over the leaves of its subtree."""
-    total = amount.copy()
-    for nodes, below in _from_the_leaves_up(tree, total):
-        total[nodes] = below
-    return total
-
-
-def _from_the_leaves_up(tree: Tree, amount: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each level's inner nodes and their children's sum of `amount`, which the caller updates."""
-    for level in tree.levels()[:0:-1]:
-        firsts = (tree.first_child[tree.parent[level]] == level).nonzero()[0]
-        yield tree.parent[level[firsts]], np.add.reduceat(amount[level], firsts)

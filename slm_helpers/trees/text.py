@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.tree import NOWHERE, STRIDE, Tree
+from ..engine.tree import NOWHERE, Tree
 from ..inputs import UNSEEN, Columns
 from ..language import _
 
@@ -165,11 +165,11 @@ class Narrator:
 
     def _categories(self, node: int) -> list[str]:
         tree, parent = self.tree, self.tree.parent[node]
-        start, stop = tree.route_key.searchsorted([parent * STRIDE, (parent + 1) * STRIDE])
+        start, stop = tree.routes[0].searchsorted([parent, parent + 1])
         branch = node - tree.first_child[parent]
         if stop - start == tree.n_children[parent] > 2:  # One category a branch, in order.
             start, stop = start + branch, start + branch + 1
-        codes = tree.route_key[start:stop][tree.route_branch[start:stop] == branch] % STRIDE
+        codes = tree.routes[1, start:stop][tree.routes[2, start:stop] == branch]
         categories = np.asarray(self.columns.categories[tree.feature[parent]])
         return [str(name) for name in categories[codes]]
 

@@ -1,49 +1,28 @@
 """Rows that count for more than others: `sample_weight` and `class_weight`."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..inputs import check_number, check_same_rows
-from .model import TreeModel
 
 NEGLIGIBLE = 1e-100  # A row that weighs less than this share of the heaviest weighs nothing.
 
 ClassWeight = Mapping[Any, float] | str | None
 
 
-class TakesWeights(TreeModel):
-    """A tree whose rows may be weighted."""
-
-    class_weight: ClassWeight = None
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree on the table `X` (rows, columns) and the target `y` of each row.
-
-        Numeric columns are split by thresholds. Text, category and bool columns are categories.
-        A row with a gap goes down every branch, in proportion to the branches' weights.
-
-        `sample_weight` has a number of 0 or more for each row. A classifier multiplies it by its
-        `class_weight`: a dict from class to weight, or "balanced" for weights in inverse proportion
-        to the classes' sizes. Weights enter impurities and predictions, while minimum sizes count
-        rows. They are rescaled to average 1, and a row of weight 0 is left out.
-
-        >>> from slm_helpers import CARTClassifier
-        >>> CARTClassifier().fit([[0], [0]], ["a", "b"], sample_weight=[1, 3]).predict_proba([[0]])
-        array([[0.25, 0.75]])
-        """
-        return self._fit(X, y, sample_weight)
-
-    def _row_weights(self, X: Any, y: np.ndarray, sample_weight: Any) -> np.ndarray | None:
-        weights = np.ones(len(y))
-        if sample_weight is not None:
-            check_same_rows(X, sample_weight, "sample_weight")
-            weights = _relative(_read_sample_weight(sample_weight, len(y)))
-        if self.class_weight is not None:
-            of_classes = _read_class_weight(self.class_weight, self.classes_.tolist(), y)
-            weights = _relative(weights * of_classes[y])
-        return None if (weights == 1).all() else weights / weights.mean()
+def row_weights(model: Any, X: Any, y: np.ndarray, sample_weight: Any) -> np.ndarray:
+    """Each row's `sample_weight` times the `model`'s weight of its class, rescaled to average 1."""
+    weights = np.ones(len(y))
+    if sample_weight is not None:
+        check_same_rows(X, sample_weight, "sample_weight")
+        weights = _relative(_read_sample_weight(sample_weight, len(y)))
+    if getattr(model, "class_weight", None) is not None:
+        of_classes = _read_class_weight(model.class_weight, model.classes_.tolist(), y)
+        weights = _relative(weights * of_classes[y])
+    return weights / weights.mean()
 
 
 def _relative(weights: np.ndarray) -> np.ndarray:
@@ -56,23 +35,19 @@ def _relative(weights: np.ndarray) -> np.ndarray:
 
 
 def _read_sample_weight(sample_weight: Any, n_rows: int) -> np.ndarray:
-    try:
-        weights = np.asarray(sample_weight, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError(
-            "sample_weight holds text or a gap. Give a number of 0 or more for each row."
-        ) from None
+    weights = np.asarray(sample_weight)
     if weights.shape != (n_rows,):
         raise ValueError(
             f"X has {n_rows} rows, but sample_weight has the shape {weights.shape}. "
             "Give one column, with a number for each row."
         )
+    weights = pd.to_numeric(weights, errors="coerce").astype(float)
     is_wrong = ~np.isfinite(weights) | (weights < 0)
     if is_wrong.any():
         row = is_wrong.argmax()
         raise ValueError(
-            f"sample_weight is {weights[row]} in row {row} (counting from 0), but no weight may be "
-            "negative, missing or infinite. Give a number of 0 or more; 0 leaves the row out."
+            f"sample_weight reads as {weights[row]} in row {row} (counting from 0). No weight may "
+            "be negative, missing, infinite or text. Give a number; 0 leaves the row out."
         )
     return weights
 

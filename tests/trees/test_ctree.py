@@ -58,6 +58,6 @@ def test_the_first_of_two_columns_with_the_same_test_is_asked():
 
 
 def test_a_numeric_target_of_any_unit_gets_the_same_tree():
-    X, y = random_table(0, 300)
+    X, y = random_table(0, 300, n_classes=4)  # With four classes, y rises with the features.
     trees = [CTreeRegressor().fit(X, y * unit).nodes()["branch"] for unit in (1, 1e-30, 1e30)]
     assert len(trees[0]) > 1 and trees[0].equals(trees[1]) and trees[0].equals(trees[2])

@@ -42,7 +42,7 @@ def test_a_split_that_corrects_no_row_goes_at_alpha_zero():
 
 @pytest.mark.parametrize("model", [*EAGER, CARTRegressor(), CTreeRegressor()], ids=repr)
 def test_a_pruned_copy_refits_to_itself(model):
-    X, y = random_table(0, 200)
+    X, y = random_table(0, 200, n_classes=4)  # With four classes, y rises with the features.
     alphas = model.fit(X, y).pruning_path()["alpha"]
     pruned = model.prune(alphas[len(alphas) // 2]).prune(0)
     assert 1 < pruned.get_n_leaves() < model.get_n_leaves()

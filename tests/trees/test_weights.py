@@ -103,11 +103,23 @@ def test_stumps_boost_like_scikit_learns():
     assert list(ours.predict(X)) == list(theirs.predict(X))
 
 
-@pytest.mark.parametrize("tree", [CARTClassifier, ID3Classifier, C45Classifier])
-def test_bagged_stumps_beat_the_commonest_class(tree):
+@pytest.mark.parametrize(
+    "ours, criterion", [(CARTClassifier(), "gini"), (ID3Classifier(), "entropy")], ids=repr
+)
+def test_stumps_bag_like_scikit_learns(ours, criterion):
     X, y = numbers(300)
-    bag = BaggingClassifier(tree(max_depth=1), random_state=0).fit(X, y)
-    assert bag.score(X, y) > np.bincount(y).max() / len(y) + 0.05
+    ours, theirs = (
+        BaggingClassifier(clone(tree).set_params(max_depth=1), random_state=0).fit(X, y)
+        for tree in (ours, DecisionTreeClassifier(criterion=criterion))
+    )
+    assert ours.predict_proba(X) == approx(theirs.predict_proba(X))
+
+
+def test_c45_takes_no_weights_and_is_bagged_on_repeated_rows():
+    X, y = numbers(300)
+    bag = BaggingClassifier(C45Classifier(), random_state=0).fit(X, y)
+    rows, features = bag.estimators_samples_[0], bag.estimators_features_[0]
+    assert bag.estimators_[0].rules() == C45Classifier().fit(X[rows][:, features], y[rows]).rules()
 
 
 @pytest.mark.parametrize(
@@ -142,3 +154,10 @@ def test_bad_sample_weights_are_refused(weights, message):
 def test_bad_class_weights_are_refused(class_weight, message):
     with pytest.raises(ValueError, match=message):
         ID3Classifier(class_weight=class_weight).fit(*LOANS)
+
+
+def test_weights_count_when_every_row_that_is_left_weighs_more_than_the_average():
+    X, y = column(0, 1, 2, 3, 4, 5), list("abaaaa")
+    model = CARTClassifier(max_depth=1).fit(X, y, sample_weight=[1, 1, 2, 0, 0, 0])
+    assert model.branch_label(1) == "≤ 1.5"
+    assert model.candidates(X, y, 0, [1, 1, 2, 0, 0, 0])["score"].item() == approx(0.125)
