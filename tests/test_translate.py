@@ -176,9 +176,12 @@ def test_an_unfaithful_translation_is_found(kind, english, chinese, fault):
     assert fault in faithful.faults(polib.POEntry(msgctxt=kind, msgid=english, msgstr=chinese))
 
 
-def test_the_language_is_switched_before_the_helpers_show_anything(tmp_path):
+@pytest.mark.parametrize(
+    "source", ["from slm_helpers import (\n    load,\n)\n\nload", "import slm_helpers as slm"]
+)
+def test_the_language_is_switched_before_the_helpers_show_anything(tmp_path, source):
     english = tmp_path / "01_a.ipynb"
-    cells = [new_code_cell("from slm_helpers import (\n    load,\n)\n\nload")]
+    cells = [new_code_cell(source)]
     nbformat.write(new_notebook(cells=cells), english)
     (cell,) = edition.chinese_notebook(tmp_path, english, Catalogue(tmp_path / "a.po")).cells
     try:
