@@ -275,6 +275,10 @@ def test_stopping_gives_back_the_notebook_and_resuming_the_slide(chapter, deck):
     turn_to(chapter, has_slider)
     slide = in_sight(deck)
     deck.get_by_title("Stop Deck").click()
+    deck.wait_for_function(
+        "cell => { const top = cell.getBoundingClientRect().top; return 0 < top && top < 720 }",
+        arg=deck.locator(".jp-Cell.jp-mod-active").element_handle(),
+    )
     cell = deck.locator(".jp-CodeCell", has=deck.locator(".noUi-handle")).first
     drag_slider_and_see_the_picture_change(deck, cell)
     assert deck.locator(".jp-Notebook [inert]").count() == 0
@@ -347,6 +351,17 @@ def test_a_pasted_picture_and_one_beside_the_notebook_fit(new_tab):
         assert image.bounding_box()["height"] >= least_height
         assert_fits(page)
         page.keyboard.press("PageDown")
+
+
+def test_a_link_to_another_notebook_stops_the_deck(new_tab):
+    write_notebook(new_tab, "there.ipynb", text("slide", "## Arrived"))
+    new_tab.open(write_notebook(new_tab, "here.ipynb", text("slide", "[Go on](there.ipynb)")))
+    start(new_tab.page)
+    new_tab.page.get_by_role("link", name="Go on").click()
+    new_tab.page.get_by_role("heading", name="Arrived").wait_for()
+    new_tab.page.locator("#jp-MainMenu").wait_for()
+    start(new_tab.page)
+    assert new_tab.page.locator(SHOWN).inner_text().strip() == "Arrived"
 
 
 def test_the_server_is_private_and_opens_at_chapter_0(new_tab):

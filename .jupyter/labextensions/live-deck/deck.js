@@ -82,7 +82,7 @@
         if (cell.inputArea) cell.inputArea.node.inert = false;
       }
       this.setWindowing(this.windowing);
-      this.notebook.scrollToItem(this.notebook.activeCellIndex, "start");
+      requestAnimationFrame(() => this.notebook.activeCell?.node.scrollIntoView());
     }
 
     setWindowing(windowingMode) {
@@ -211,7 +211,10 @@
 
     runSlide() {
       this.stopEditing();
-      this.actions.runCells(this.notebook, this.shown.filter(isCode), this.panel.sessionContext);
+      this.buttons.classList.add("deck-running");
+      this.actions
+        .runCells(this.notebook, this.shown.filter(isCode), this.panel.sessionContext)
+        .finally(() => this.buttons.classList.remove("deck-running"));
     }
   }
 
