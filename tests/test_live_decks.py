@@ -360,6 +360,8 @@ def test_a_link_to_another_notebook_stops_the_deck(new_tab):
     new_tab.page.get_by_role("link", name="Go on").click()
     new_tab.page.get_by_role("heading", name="Arrived").wait_for()
     new_tab.page.locator("#jp-MainMenu").wait_for()
+    new_tab.page.wait_for_function(f"{PANEL}.context.path.endsWith('there.ipynb')")
+    new_tab.wait_until_idle()  # a notebook that is still opening takes the focus from the palette
     start(new_tab.page)
     assert new_tab.page.locator(SHOWN).inner_text().strip() == "Arrived"
 
