@@ -19,6 +19,9 @@ from .answers import Endless, advice, attempt, plain, same, show_input, typed
 Name = int | str
 Case = tuple[Any, ...]
 SIZES = np.repeat(range(1, 9), 25).tolist()  # one for each random case
+WIDE_CHARACTER = "[\u3000-\u9fff\uff01-\uff60]"
+CHINESE_PAUSE = "[，。；：？、](?!\0?[”）])"  # but not before a closing mark
+FILLER, MAY_BREAK = "\0", "\v"  # textwrap takes the first for a letter, the second for a space
 
 
 @dataclass
@@ -288,4 +291,8 @@ def _expected(value: Any) -> str:
 
 
 def _wrap(text: str) -> str:
-    return textwrap.fill(text, width=96, subsequent_indent="    ")
+    """Fill lines. A Chinese character takes two columns, and a line may end after its comma."""
+    marked = re.sub(WIDE_CHARACTER, lambda found: FILLER + found[0], text.replace("\n", " "))
+    marked = re.sub(CHINESE_PAUSE, lambda found: found[0] + MAY_BREAK, marked)
+    filled = textwrap.fill(marked, width=96, subsequent_indent="    ", replace_whitespace=False)
+    return filled.replace(FILLER, "").replace(MAY_BREAK, "")

@@ -198,3 +198,17 @@ def test_a_proof_has_hints(check, capsys):
     check.add_hints(5, ["Use induction."])
     check.hint(5)
     assert "Use induction." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("clause", ["先求出每个叶结点的代价，", "再问“它该剪掉吗？”然后比较。"])
+@pytest.mark.parametrize("indent", range(12))
+def test_a_chinese_hint_wraps_by_its_width_on_screen_and_after_a_clause(clause, indent, capsys):
+    hint = "甲" * indent + clause * 9
+    check = Checks()
+    check.add_hints(1, [hint])
+    check.hint(1)
+    *lines, _ = capsys.readouterr().out.splitlines()
+    assert "".join(line.strip() for line in lines) == f"Hint 1 of 1: {hint}"
+    for line in lines:
+        assert len(line.encode("gb2312")) <= 96  # two bytes for each character of two columns
+        assert line.endswith(("，", "。"))
