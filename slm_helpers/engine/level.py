@@ -24,7 +24,7 @@ class Splits:
     gain: np.ndarray  # The fall in impurity among the known rows, times their share.
     low: np.ndarray  # The values on both sides of a numeric feature's cut.
     high: np.ndarray
-    split_information: np.ndarray  # The entropy of the branches; only with `branch_each`.
+    split_information: np.ndarray  # The entropy of the branches' sizes; only with `branch_each`.
     n_cuts: np.ndarray  # How many the best was picked from; only with `branch_each`.
     tolerance: np.ndarray  # Scores that are closer than this tie.
     categories: list[tuple[Groups, np.ndarray]]  # With the branch of each group.
@@ -63,9 +63,8 @@ class Level:
         known = Summary(*(part[:, None].repeat(self.shape[1], 1) for part in self._batch.summary))
         for j in table.has_gaps.nonzero()[0]:
             share = rows.share * ~np.isnan(table.values[rows.number, j])
-            for whole, part in zip(
-                known, table.target.summarise(replace(rows, share=share)), strict=True
-            ):
+            summary = table.target.summarise(replace(rows, share=share))
+            for whole, part in zip(known, summary, strict=True):
                 whole[:, j] = part
         return known
 

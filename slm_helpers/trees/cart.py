@@ -35,11 +35,11 @@ class CART(TakesWeights, ShowsCandidates):
         )
         # Even a gain of 0 is taken, since the next split may gain much, as in XOR.
         # Pruning removes the splits that led nowhere.
-        can_split = np.isfinite(splits.gain)
+        can_split = np.isfinite(splits.gain)  # With no split at all, the gain is -inf.
         return splits.take_best(splits.gain, can_split)
 
     def _fall_in_impurity(self) -> Measure:
-        return fall_in_squared_error
+        return fall_in_squared_error  # The classifier replaces this.
 
     def _min_rows_to_split(self) -> float:
         return max(self.min_samples_split, 2 * self.min_samples_leaf)

@@ -1,4 +1,4 @@
-"""Conditional inference trees, as R's party grows them: test each feature first, and then cut.
+"""Conditional inference trees, as R's package party grows them: test, then stop or cut.
 
 Read id3.py first. As there, each array in `_choose` is a table with a row for each node and a
 column for each feature.
@@ -18,8 +18,8 @@ from ..engine.level import Choice, Level
 from ..engine.tree import Tree
 from ..information import ROUNDING
 from ..inputs import Regressor, check_number
-from ..language import _
 from .model import TreeClassifier, TreeModel
+from .text import why_one_leaf
 
 # These are party's numbers.
 MIN_SIDE_SHARE = 0.01  # Each side of a cut needs this share of the node's rows, and one row more.
@@ -39,21 +39,22 @@ class CTree(TreeModel):
 
     def _choose(self, level: Level) -> Choice:
         """Cut the feature that is most surely related to the target, if that is sure enough."""
+        # 1. Test every feature against the target. To seven digits, tests that are equal tie.
         statistic, freedom = independence_test(level, is_classifier(self))
-        n_features = statistic.shape[1]
-        rounded = statistic.astype(np.float32).astype(float)  # To seven digits, equal tests tie.
-        criterion = (1 - p_value(rounded, freedom)) ** n_features  # 1 - the adjusted p-value
-        # Tiny p-values all give a criterion of 1, and then the larger statistic wins.
-        place = np.lexsort((-rounded, -criterion)).argsort()  # 0 for the best, 1 for the next
+        c = statistic.astype(np.float32).astype(float)
+        criterion = (1 - p_value(c, freedom)) ** self.n_features_in_  # 1 - the adjusted p-value
+        # Rank 0 is the best. Tiny p-values all give a criterion of 1; then the larger c wins.
+        rank = np.lexsort((-c, -criterion)).argsort()
 
+        # 2. Stop, unless one of the best features is significant.
+        is_significant = (rank < TRIES) & (criterion > self.mincriterion)
+
+        # 3. Cut the first of those that has a cut. For a numeric target, that is CART's cut.
         min_rows = np.maximum(self.min_samples_leaf, MIN_SIDE_SHARE * level.known.n_rows + 1)
-        # For a numeric target, z squared is in proportion to the fall in squared error.
-        measure = largest_z_squared if is_classifier(self) else fall_in_squared_error
+        measure = largest_c if is_classifier(self) else fall_in_squared_error
         splits = level.best_splits(measure, categories=ordered_by_z, min_rows=min_rows)
-
-        allowed = (place < TRIES) & (criterion > self.mincriterion) & np.isfinite(splits.gain)
-        first_allowed = place.min(axis=1, where=allowed, initial=TRIES, keepdims=True)
-        best = allowed & (place == first_allowed)
+        allowed = is_significant & np.isfinite(splits.gain)
+        best = allowed & (rank == rank.min(axis=1, where=allowed, initial=TRIES, keepdims=True))
         return Choice(splits, best, parts={}, notes=np.hstack([statistic, freedom]))
 
     def _min_rows_to_split(self) -> float:
@@ -89,23 +90,8 @@ class CTree(TreeModel):
         """Why a tree that never split did not."""
         if not self.stopped_at_root_ or self.max_depth == 0:
             return []
-        rows, p = self.tree_.weight[0], self.node_tests()["adjusted_p"].min()
-        if rows < self.min_samples_split:
-            remark = _(
-                "The tree is one leaf because {rows:g} rows are too few to test; "
-                "it takes {min_samples_split} (min_samples_split)."
-            )
-        elif 1 - p > self.mincriterion:
-            remark = _(
-                "The tree is one leaf because no cut leaves {min_samples_leaf} rows "
-                "(min_samples_leaf) on each side."
-            )
-        else:
-            remark = _(
-                "The tree is one leaf because the smallest adjusted p-value, {p:.3g}, "
-                "is not significant."
-            )
-        return [remark.format(rows=rows, p=p, **self.get_params())]
+        p = self.node_tests()["adjusted_p"].min()
+        return [why_one_leaf(self.tree_.weight[0], p, self.get_params())]
 
     def _check_parameters(self) -> None:
         check_number("mincriterion", self.mincriterion, 0, 1)
@@ -139,28 +125,27 @@ class CTreeRegressor(Regressor, CTree):
 
 
 def independence_test(level: Level, has_classes: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's chi-squared statistic and its degrees of freedom; both 0 if there is no test.
+    """Each feature's statistic c and its degrees of freedom; both 0 if there is no test.
 
-    For a numeric target the statistic is (n - 1) R², where R² is the share of the target's sum of
-    squares that the feature explains. Classes count as columns of 0 and 1, and their terms add up;
-    for a categorical feature that gives Pearson's statistic, times (n - 1) / n.
+    For classes, c = (N - 1) / S * sum of T_k² / n_k, and `explained` holds each T_k² / S.
+    For a numeric target, c = (N - 1) R², where R² is the share of its squares that is explained.
     """
     n, (explained, freedom) = level.known.n_rows, level.explained()
     if has_classes:
         shares = level.known.value
         is_present = shares > ROUNDING  # A class that is absent from the node takes no part.
         statistic = (n - 1) / n * (explained / shares).sum(axis=2, where=is_present)
-        freedom *= is_present.sum(axis=2) - 1  # The last class follows from the others.
+        freedom *= is_present.sum(axis=2) - 1  # K - 1 for a number; more for categories.
     else:
         variance = level.known.impurity
         statistic = (n - 1) * explained[..., 0] / (n * variance)
-        freedom *= variance > ROUNDING * level.impurity
+        freedom *= variance > ROUNDING * level.impurity  # A constant target has no test.
     is_testable = (freedom > 0) & (n > 1)
     return np.where(is_testable, statistic, 0), np.where(is_testable, freedom, 0)
 
 
-def largest_z_squared(cuts: Cuts) -> np.ndarray:
-    """How far the count on the left is from its expectation, in the class where it is furthest."""
+def largest_c(cuts: Cuts) -> np.ndarray:
+    """Up to a factor, c of "goes left" against "is in this class", for the class of largest c."""
     share = cuts.total / cuts.weight
     variance = share * (1 - share)
     squares = np.where(variance > ROUNDING, cuts.excess() ** 2 / variance, 0)

@@ -1,8 +1,8 @@
 """ID3, the book's algorithms 5.2 and 5.3: ask the question that tells most about the class.
 
-`fit` starts with all rows in the root, and calls `_choose` until every node is a leaf. To be quick,
-it hands over a whole level of nodes at once, so each array in `_choose` is a table with a row for
-each node and a column for each feature.
+`fit` starts with all rows in the root, and calls `_choose` until every node is a leaf. A node whose
+rows all have one class is a leaf at once. To be quick, `fit` hands over a whole level of nodes, so
+each array in `_choose` is a table with a row for each node and a column for each feature.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -16,7 +16,7 @@ from .model import TakesWeights, TreeClassifier
 from .weights import ClassWeight
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(repr=False, eq=False)  # Writes `__init__` from the parameters below the docstring.
 class ID3Classifier(TakesWeights, ShowsCandidates, TreeClassifier):
     """The book's algorithm 5.2: split on the largest information gain, a branch per category.
 
@@ -42,12 +42,14 @@ class ID3Classifier(TakesWeights, ShowsCandidates, TreeClassifier):
 
     def _choose(self, level: Level) -> Choice:
         """Ask about the feature with the largest gain, or gain ratio, if that is large enough."""
+        # Each feature offers one split: a branch for each category, or its best threshold.
         splits = level.best_splits(fall_in_entropy, categories=branch_each)
         gain = splits.gain  # g(D, A) = H(D) - H(D|A)
         split_information = splits.split_information  # H_A(D)
         score = gain / split_information if self.criterion == "gain_ratio" else gain
         # A gain of 0 can come out as 1e-16, so both comparisons allow for rounding.
         allowed = (gain > ROUNDING) & (score > self.epsilon - ROUNDING)
+        # If no feature is allowed, the node is a leaf. `candidates` shows the named parts.
         return splits.take_best(score, allowed, gain=gain, split_information=split_information)
 
     def _check_parameters(self) -> None:

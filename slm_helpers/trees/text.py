@@ -161,7 +161,11 @@ class Narrator:
         threshold, (low, high) = self.tree.threshold[node], self.tree.around[node]
         if self.columns.names[self.tree.feature[node]] in self.dates:
             return _date(threshold // 1 if threshold // 1 >= low else threshold)
-        return short_threshold(threshold, low, high)
+        for digits in range(6, 18):  # Six, or enough to keep each training value on its side.
+            shown = float(f"{threshold:.{digits}g}")
+            if low <= shown < high:
+                break
+        return repr(shown + 0.0).removesuffix(".0")  # Adding 0.0 turns -0.0 into 0.0.
 
     def _categories(self, node: int) -> list[str]:
         tree, parent = self.tree, self.tree.parent[node]
@@ -174,13 +178,24 @@ class Narrator:
         return [str(name) for name in categories[codes]]
 
 
-def short_threshold(threshold: float, low: float, high: float) -> str:
-    """Six digits, or as many as keep the training values `low` and `high` on their own sides."""
-    for digits in range(6, 18):
-        shown = float(f"{threshold:.{digits}g}")
-        if low <= shown < high:
-            break
-    return repr(shown + 0.0).removesuffix(".0")  # Adding 0.0 turns -0.0 into 0.0.
+def why_one_leaf(rows: float, p: float, parameters: dict) -> str:
+    """Why a ctree did not split its root, whose smallest adjusted p-value is `p`."""
+    if rows < parameters["min_samples_split"]:
+        remark = _(
+            "The tree is one leaf because {rows:g} rows are too few to test; "
+            "it takes {min_samples_split} (min_samples_split)."
+        )
+    elif 1 - p > parameters["mincriterion"]:
+        remark = _(
+            "The tree is one leaf because no cut leaves {min_samples_leaf} rows "
+            "(min_samples_leaf) on each side."
+        )
+    else:
+        remark = _(
+            "The tree is one leaf because the smallest adjusted p-value, {p:.3g}, "
+            "is not significant."
+        )
+    return remark.format(rows=rows, p=p, **parameters)
 
 
 def listed(names: list[str], separator: str = ", ") -> str:
