@@ -55,7 +55,7 @@ def test_above_twelve_categories_cart_orders_them_by_each_common_class():
 
 def test_twelve_categories_of_many_classes_get_the_best_of_all_subsets():
     subsets = np.arange(1, 2**11)[:, None] >> np.arange(12) & 1
-    for seed in range(10):
+    for seed in range(40):  # On most tables, ordering the categories finds the best too.
         counts = np.random.default_rng(seed).integers(1, 6, (12, 6))
         category, y = np.divmod(np.arange(72).repeat(counts.ravel()), 6)
         sides = np.array([subsets @ counts, (1 - subsets) @ counts])
@@ -70,3 +70,15 @@ def test_the_minimum_sizes_are_inclusive():
 
     assert [leaves(min_samples_split=6), leaves(min_samples_split=7)] == [2, 1]
     assert [leaves(min_samples_leaf=3), leaves(min_samples_leaf=4)] == [2, 1]
+
+
+def test_the_order_by_the_commonest_class_is_not_the_only_one_tried():
+    codes = np.repeat(np.arange(30), 5)
+    y = np.where(np.arange(150) % 5 < 3, "common", np.where(codes % 2, "odd", "even"))
+    tree = CARTClassifier(max_depth=1).fit(column(*codes.astype(str)), y).tree_
+    assert sorted(tree.value[1:, 2]) == approx([0, 0.4])
+
+
+def test_a_minimum_size_can_join_the_lowest_and_the_highest_category():
+    X, y = column(*"pp", *"qqqq", *"rrrr", "s"), [0] * 2 + [50] * 4 + [51] * 4 + [52]
+    assert CARTRegressor(min_samples_leaf=3).fit(X, y).branch_label(1) == "p, s"

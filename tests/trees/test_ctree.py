@@ -61,3 +61,19 @@ def test_a_numeric_target_of_any_unit_gets_the_same_tree():
     X, y = random_table(0, 300, n_classes=4)  # With four classes, y rises with the features.
     trees = [CTreeRegressor().fit(X, y * unit).nodes()["branch"] for unit in (1, 1e-30, 1e30)]
     assert len(trees[0]) > 1 and trees[0].equals(trees[1]) and trees[0].equals(trees[2])
+
+
+def test_the_one_percent_is_of_the_known_rows():
+    X, y = column(*range(1000), *[None] * 1000), np.arange(2000) < 11
+    assert CTreeClassifier(max_depth=1).fit(X, y).branch_label(1) == "≤ 10"
+
+
+def test_a_target_that_is_constant_in_the_known_rows_has_no_test():
+    X, y = column(None, *range(30)), [7.7] + [0.1] * 30
+    assert list(CTreeRegressor().fit(X, y).node_tests().loc["x0"]) == [0, 0, 1, 1]
+
+
+def test_less_than_one_known_row_has_no_test():
+    X, y = random_table(0, 300, gaps=0.6)
+    model = CTreeClassifier(0, min_samples_split=2, min_samples_leaf=1).fit(X, y)
+    assert all(model.node_tests(node)["statistic"].min() >= 0 for node in model.nodes().index)

@@ -1,5 +1,7 @@
 """ID3 on the book's table, and where it stops."""
 
+from itertools import product
+
 import pytest
 from tree_tables import EAGER, LOANS, column
 
@@ -34,3 +36,9 @@ def test_zero_gain_stops_id3_but_cart_learns_xor():
         X, y = [[a, b] for a in levels for b in levels], [0, 1, 1, 0]
         assert ID3Classifier().fit(X, y).get_n_leaves() == 1
         assert CARTClassifier().fit(X, y).get_n_leaves() == 4
+
+
+def test_a_gain_that_is_only_rounding_splits_nothing():
+    for a, b, times in product(range(1, 5), repeat=3):
+        X, y = column(*"p" * (a + b), *"q" * (a + b) * times), ([0] * a + [1] * b) * (1 + times)
+        assert not ID3Classifier().fit(X, y).candidates(X, y)["best"].any()

@@ -145,8 +145,8 @@ def branches(model, node=0):
 @pytest.mark.parametrize("name", cases("rules", "c45_*.csv"))
 def test_c45_equals_j48_where_one_rule_decides(name):
     X, y, printed = read_rule_case(name)
-    lines = []
-    for node, condition in branches(slm.C45Classifier().fit(X, y)):
+    lines, model = [], slm.C45Classifier().fit(X, y)
+    for node, condition in list(branches(model)) or [(model.nodes().loc[0], "")]:
         leaf = f": {node['prediction']} ({round(node['rows'], 2)})"
         lines.append("|   " * (node["depth"] - 1) + condition + leaf * pd.isna(node["feature"]))
     assert lines == re.sub(r"/[\d.]+", "", printed).splitlines()
