@@ -30,12 +30,13 @@ class Table:
         self.n_values = 1 + is_step.sum(axis=1)
         self.counted = ~self.is_numeric | (self.n_values <= FEW_VALUES) & (len(values) >= MANY_ROWS)
         most = self.n_values[self.counted].max(initial=0)
-        self.codes = np.zeros(values.shape, dtype=np.min_scalar_type(most))
+        self.codes = np.zeros(self.rising.shape, dtype=np.min_scalar_type(most))
         self.value_of_code = np.full((len(self.rising), most + 1), np.nan)
         for j in np.flatnonzero(self.counted):
-            found = self.rising[j, np.append(True, is_step[j])]
+            column, found = values[:, j], self.rising[j, np.append(True, is_step[j])]
             self.value_of_code[j, : len(found)] = found
-            self.codes[:, j] = found.searchsorted(values[:, j])
+            is_coded = not self.is_numeric[j] and found[-1] == len(found) - 1  # 0, 1, 2, ...
+            self.codes[j] = np.fmin(column, len(found)) if is_coded else found.searchsorted(column)
 
     def around(self, feature: np.ndarray, threshold: np.ndarray) -> np.ndarray:
         """For each threshold, its feature's nearest training values: one not above, one above."""
@@ -146,7 +147,7 @@ class Batch:
         n_codes = table.n_values[columns].max() + 1  # One more for gaps.
         size = len(rows.sizes) * len(columns) * n_codes
         group = np.arange(0, size, n_codes).reshape(-1, len(columns)).repeat(rows.sizes, axis=0)
-        group += table.codes.take(rows.number, axis=0).take(columns, axis=1)
+        group += table.codes[columns].take(rows.number, axis=1).T
         if size > 4 * group.size:  # Most groups would be empty, so number only those that occur.
             keys, group = np.unique(group, return_inverse=True)
         else:

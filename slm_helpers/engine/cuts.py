@@ -99,8 +99,8 @@ Search = Callable[[Groups, Goal], Found]
 
 def branch_each(groups: Groups, goal: Goal) -> Found:
     """A branch for each category, of which two must be large enough; scored by entropy."""
-    before = entropy_cost(groups.total(groups.sums), groups.total(groups.counts[-1]))
-    fall = before - groups.total(entropy_cost(groups.sums, groups.counts[-1]))
+    total, after = groups.total(groups.sums), entropy_cost(groups.sums, groups.counts[-1])
+    fall = entropy_cost(total, total.sum(axis=0)) - groups.total(after)
     fall[groups.total(groups.counts[0] >= groups.spread(goal.min_rows)) < 2] = -np.inf
     return fall, np.arange(len(groups.value)) - groups.spread(groups.starts)
 
