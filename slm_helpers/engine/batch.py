@@ -126,8 +126,9 @@ class Batch:
     def line_up(self, y: np.ndarray, counts: np.ndarray) -> Iterator[tuple[Groups, bool]]:
         """The groups of all columns, a block at a time, and whether that block is numeric."""
         table = self.table
+        room = self.bulk * (1 if counts.dtype == bool else 4)  # Fractions need more arrays.
         for kind in ~table.counted, table.counted & table.is_numeric, ~table.is_numeric:
-            for columns in in_blocks(kind.nonzero()[0], self.bulk):
+            for columns in in_blocks(kind.nonzero()[0], room):
                 group = self._value_by_value if table.counted[columns[0]] else self._row_by_row
                 groups = group(columns, y, counts)
                 if table.has_gaps[columns].any():
