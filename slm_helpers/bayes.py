@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 
 from .engine.normal_curves import NormalCurves
 from .inputs import UNSEEN, Classifier, Model, check_number, check_table_size, read_priors
+from .language import _
 
 TIE = 1e-10  # Log scores this close differ by rounding alone.
 FIRST_ROWS = 200  # Enough to show that most columns are well above their variance floor.
@@ -165,13 +166,13 @@ class NaiveBayesClassifier(Classifier, Model):
     def _label(self, j: int, value: float, is_constant: bool) -> str:
         name, categories = self.columns_.names[j], self.columns_.categories[j]
         if np.isnan(value):
-            return f"{name}: a gap, skipped"
+            return _("{name}: a gap, skipped").format(name=name)
         if is_constant:
-            return f"{name}: no spread, skipped"
+            return _("{name}: no spread, skipped").format(name=name)
         if categories is None:
             return f"{name} = {value:.15g}"
         if value == UNSEEN:
-            return f"{name}: unseen, skipped"
+            return _("{name}: unseen, skipped").format(name=name)
         return f"{name} = {categories[int(value)]}"
 
     @property

@@ -11,7 +11,7 @@ _translations: dict[str, str] = {}
 def set_language(language: str) -> None:
     """Show plots' labels, sliders' notes and checks' feedback in English ("en") or Chinese ("zh").
 
-    Errors and column names stay in English.
+    Column names and most errors stay in English.
 
     >>> set_language("en")
     """

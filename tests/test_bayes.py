@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from slm_helpers import NaiveBayesClassifier, compare, load
+from slm_helpers import NaiveBayesClassifier, compare, load, set_language
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -78,6 +78,17 @@ def test_explain_shows_densities_and_says_what_it_skips():
     assert (working.loc[skipped] == 1).all(axis=None)
     assert_allclose(working.loc["x3 = 2.5"], norm.pdf(2.5, [1, 6], [1, 2]))
     assert_allclose(working.iloc[:-2].prod(), working.loc["product"])
+
+
+def test_explain_says_what_it_skips_in_chinese():
+    model = fit([["u", 5, 1], ["u", 5, 2], ["v", 5, 3], ["v", 5, 4]], "aabb")
+    set_language("zh")
+    try:
+        labels = list(model.explain(["w", 6, None]).index)
+    finally:
+        set_language("en")
+    skipped = ["x0：没见过的取值，跳过", "x1：取值不变，跳过", "x2：缺失，跳过"]
+    assert labels == ["prior", *skipped, "product", "posterior"]
 
 
 def test_explain_needs_memory_in_proportion_to_the_columns():

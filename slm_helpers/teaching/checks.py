@@ -102,9 +102,7 @@ class Checks:
             "wrong": _("{exercise}: wrong."),
             "not attempted": _("{exercise}: not attempted."),
         }
-        label = _("Quiz {number}") if str(name).startswith("Quiz ") else _("Exercise {number}")
-        exercise = label.format(number=str(name).removeprefix("Quiz "))
-        print(heading[verdict].format(exercise=exercise), *filter(None, lines), sep="\n")
+        print(heading[verdict].format(exercise=_title(name)), *filter(None, lines), sep="\n")
 
     def hint(self, name: Name) -> None:
         """Print the hints seen so far for the exercise `name`, and one more."""
@@ -257,9 +255,17 @@ class Checks:
 
     def _known(self, name: Name, names: dict[Name, Any]) -> Name:
         for known in names:
-            if typed(known) == typed(name):
+            spellings = [known, f"Exercise {known}", _title(known)]
+            if typed(name).replace(" ", "") in [typed(s).replace(" ", "") for s in spellings]:
                 return known
-        raise ValueError(f"There is no check {name!r}. Choose from {list(names)}.")
+        unknown = _("There is no check {name}. Choose from {names}.")
+        raise ValueError(unknown.format(name=repr(name), names=list(names)))
+
+
+def _title(name: Name) -> str:
+    """The name that the learner sees: "Exercise 2" or "Quiz 1", in their language."""
+    label = _("Quiz {number}") if str(name).startswith("Quiz ") else _("Exercise {number}")
+    return label.format(number=str(name).removeprefix("Quiz "))
 
 
 def _judge(question: Question, answer: Any) -> tuple[str, list[str]]:
