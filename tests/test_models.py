@@ -22,8 +22,7 @@ Y = np.array([0] * 4 + [1] * 4)
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("model", TREES, ids=repr)
 def test_trees_pass_check_estimator(model):
-    reason = "A full tree fits every row. scikit-learn's passes only by min_weight_fraction_leaf."
-    check_estimator(model, expected_failed_checks={"check_class_weight_classifiers": reason})
+    check_estimator(model)
 
 
 @each_model

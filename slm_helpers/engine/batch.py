@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from ..inputs import Columns
 from .rows import Rows, Runs, Summary, Target
@@ -24,7 +23,8 @@ class Table:
     def __init__(self, values: np.ndarray, columns: Columns, target: Target) -> None:
         self.values, self.columns, self.target = np.ascontiguousarray(values), columns, target
         self.is_numeric = columns.is_numeric
-        self.rising = np.sort(np.ascontiguousarray(values.T))  # Gaps come last.
+        self.rising = values.T.copy()
+        self.rising.sort()  # Gaps come last.
         self.has_gaps = np.isnan(self.rising[:, -1])
         is_step = self.rising[:, 1:] > self.rising[:, :-1]
         self.n_values = 1 + is_step.sum(axis=1)
@@ -50,7 +50,7 @@ class Table:
 
 @dataclass
 class Groups(Runs):
-    """For each node and column, a run of groups in rising order of value. Gaps weigh nothing.
+    """For each column and node, a run of groups in rising order of value. Gaps weigh nothing.
 
     Either a group is all of a node's rows with one value, and all runs lie end to end. Or it is a
     single row, and the arrays have an axis for the columns, unless all columns agree.
@@ -89,7 +89,7 @@ class Batch:
     @classmethod
     def of(cls, table: Table, rows: Rows) -> "Batch":
         """The batch of any `rows`, sorted afresh."""
-        x = table.values.take(rows.number, axis=0).T[~table.counted]
+        x = table.values.T[~table.counted].take(rows.number, axis=1)
         order = x.argsort(axis=1)
         if len(rows.sizes) > 1:
             node = rows.spread(np.arange(len(rows.sizes))).take(order)
@@ -145,23 +145,22 @@ class Batch:
 
     def _value_by_value(self, columns: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Groups:
         table, rows = self.table, self.rows
-        n_codes = table.n_values[columns].max() + 1  # One more for gaps.
-        size = len(rows.sizes) * len(columns) * n_codes
-        group = np.arange(0, size, n_codes).reshape(-1, len(columns)).repeat(rows.sizes, axis=0)
-        group += table.codes[columns].take(rows.number, axis=1).T
+        n_codes = (table.n_values + table.has_gaps)[columns].max()
+        size = len(columns) * len(rows.sizes) * n_codes
+        group = rows.spread(np.arange(0, size, n_codes).reshape(len(columns), -1))
+        group += table.codes[columns].take(rows.number, axis=1)
         if size > 4 * group.size:  # Most groups would be empty, so number only those that occur.
             keys, group = np.unique(group, return_inverse=True)
         else:
             keys = np.arange(size)
-        starts = np.arange(0, group.size + 1, len(columns))
-        members = csc_array((np.ones(group.size), group.ravel(), starts), (len(keys), y.shape[1]))
-        sums = members @ np.vstack([counts, y]).T
-        occur = (sums[:, 0] > 0).nonzero()[0]
-        counts, sums = np.split(sums.take(occur, axis=0).T.copy(), [len(counts)])
-        run, code = np.divmod(keys.take(occur), n_codes)
+        counts, sums = table.target.add_up(rows, y, counts, group, len(keys))
+        occur = (counts[0] > 0).nonzero()[0]
+        counts, sums = (part.take(occur, axis=1).astype(float) for part in (counts, sums))
+        keys = keys.take(occur)
+        run = keys // n_codes
         sizes = np.bincount(run)
-        node, column = np.divmod(np.arange(len(sizes)), len(columns))
-        value = table.value_of_code[columns[column].repeat(sizes), code]
+        column, node = np.divmod(np.arange(len(sizes)), len(rows.sizes))
+        value = table.value_of_code[columns[column].repeat(sizes), keys - run * n_codes]
         return Groups(sizes, (node, columns[column]), value, counts, sums, y.shape[1])
 
 

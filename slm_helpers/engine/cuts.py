@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -40,8 +41,13 @@ class Goal(NamedTuple):
     """What makes a split the best of its run."""
 
     measure: Measure
-    min_rows: np.ndarray  # For each run: what two branches need.
+    least: list[np.ndarray]  # For each run: the rows, and perhaps the weight, of two branches.
     tolerance: np.ndarray  # For each run: scores that are closer than this tie.
+
+    def is_met(self, counts: np.ndarray, spread: Callable) -> np.ndarray:
+        """Whether branches of these `counts` are large enough. `spread` gives each its run's."""
+        is_met = counts[0] >= spread(self.least[0])
+        return is_met & (counts[-1] >= spread(self.least[1])) if self.least[1:] else is_met
 
 
 def entropy_cost(counts: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -78,12 +84,11 @@ def best_cut(groups: Groups, goal: Goal) -> tuple[np.ndarray, np.ndarray, np.nda
     counts_left, counts = groups.running_total(groups.counts)
     if counts.shape[1] == 1 and groups.value.ndim == 2:  # All columns have the same total.
         total = total[:, :1]
-    weight = groups.spread(counts[-1])
-    score = goal.measure(Cuts(left, counts_left[-1], groups.spread(total), weight))
+    counts = groups.spread(counts)
+    score = goal.measure(Cuts(left, counts_left[-1], groups.spread(total), counts[-1]))
     allowed = np.zeros(score.shape, dtype=bool)
     np.less(groups.value[..., :-1], groups.value[..., 1:], out=allowed[..., :-1])
-    least, most = groups.spread(goal.min_rows), groups.spread(counts[0] - goal.min_rows)
-    allowed &= (least <= counts_left[0]) & (counts_left[0] <= most)
+    allowed &= goal.is_met(np.minimum(counts_left, counts - counts_left), groups.spread)
     np.putmask(score, ~allowed, -np.inf)
     best = np.maximum.reduceat(score, groups.starts, axis=-1)
     near_best = np.flatnonzero(score >= groups.spread(best - goal.tolerance))
@@ -101,7 +106,7 @@ def branch_each(groups: Groups, goal: Goal) -> Found:
     """A branch for each category, of which two must be large enough; scored by entropy."""
     total, after = groups.total(groups.sums), entropy_cost(groups.sums, groups.counts[-1])
     fall = entropy_cost(total, total.sum(axis=0)) - groups.total(after)
-    fall[groups.total(groups.counts[0] >= groups.spread(goal.min_rows)) < 2] = -np.inf
+    fall[groups.total(goal.is_met(groups.counts, groups.spread)) < 2] = -np.inf
     return fall, np.arange(len(groups.value)) - groups.spread(groups.starts)
 
 
@@ -115,7 +120,7 @@ def best_subset(groups: Groups, goal: Goal) -> Found:
     # For two classes or a numeric target, the order of the means holds the best subset
     # (Breiman and others, 1984), unless a minimum size rules that subset out.
     is_known = ~np.isnan(groups.value)
-    has_small = groups.total((groups.counts[0] < groups.spread(goal.min_rows)) & is_known) > 0
+    has_small = groups.total(~goal.is_met(groups.counts, groups.spread) & is_known) > 0
     is_unsure = (n_classes > 2) | has_small | (score == -np.inf)
     n_categories = groups.total(is_known).astype(int) * is_unsure
     for n in set(n_categories.tolist()) & set(range(2, MAX_SUBSET_CATEGORIES + 1)):
@@ -127,7 +132,8 @@ def best_subset(groups: Groups, goal: Goal) -> Found:
             total, in_all = sums.sum(axis=2, keepdims=True), counts.sum(axis=2, keepdims=True)
             left = counts @ on_left
             scores = goal.measure(Cuts(sums @ on_left, left[-1], total, in_all[-1]))
-            scores[np.minimum(left, in_all - left)[0] < goal.min_rows[runs, None]] = -np.inf
+            smaller = np.minimum(left, in_all - left)
+            scores[~goal.is_met(smaller, itemgetter((runs, None)))] = -np.inf
             score[runs] = scores.max(axis=1)
             first_best = (scores >= (score[runs] - goal.tolerance[runs])[:, None]).argmax(axis=1)
             branch[members] = 1 - on_left.T[first_best]

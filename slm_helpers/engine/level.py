@@ -73,11 +73,13 @@ class Level:
         measure: Measure,
         categories: Search,
         min_rows: float | np.ndarray = 1,
+        min_weight_fraction: float = 0,
         tolerance: float = ROUNDING,
     ) -> Splits:
-        """Each feature's best split by the `measure`, with `min_rows` in two branches or more.
+        """Each feature's best split by the `measure`.
 
-        A numeric feature is cut in two; `categories` says how the others are split.
+        A numeric feature is cut in two; `categories` says how the others are split. Two branches
+        or more need `min_rows`, and `min_weight_fraction` of the whole table's weight.
         """
         y, target, unit = self._y, self._batch.table.target, np.ones_like(self.n_rows)
         margin = tolerance * self.n_rows
@@ -89,10 +91,14 @@ class Level:
             y, unit, margin = y[:1], 2 * unit, margin / 2
 
         fall, low, high, terms, n_cuts = np.full((5, *self.shape), np.nan)
-        least, found = np.full(self.shape, min_rows - SLACK), []
+        rows, found = np.full(self.shape, min_rows - SLACK), []
         for groups, is_numeric in self._batch.line_up(y, self._counts):
             at = node, _ = groups.at
-            goal = Goal(measure, least[at if np.ndim(min_rows) else (node, 0)], margin[node, 0])
+            least = [rows[at if np.ndim(min_rows) else (node, 0)]]
+            if min_weight_fraction:  # In each node, the weights were scaled to average 1.
+                min_weight = min_weight_fraction * target.weight.sum() * self.n_rows / self.weight
+                least.append(min_weight[node, 0] - SLACK)
+            goal = Goal(measure, least, margin[node, 0])
             if is_numeric:
                 fall[at], last_left, allowed = best_cut(groups, goal)
                 low[at], high[at] = groups.value.take([last_left, last_left + 1], mode="clip")

@@ -49,6 +49,7 @@ class Target:
     """Each training row's target and weight."""
 
     y: np.ndarray  # Booleans of shape (classes, rows), or numbers of shape (1, rows).
+    label: np.ndarray  # Each row's class number, or its number.
     weight: np.ndarray
     class_impurity: Callable[[np.ndarray], np.ndarray] | None  # None for numbers.
 
@@ -85,3 +86,21 @@ class Target:
         elif rows.share.min() == 1:
             counts = counts.astype(bool)  # Booleans add up faster.
         return y * counts[-1], counts
+
+    def add_up(
+        self, rows: Rows, y: np.ndarray, counts: np.ndarray, group: np.ndarray, n_groups: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The `counts` and `y` of each group. `group`, of shape (columns, rows), is used up."""
+
+        def totals(amount: np.ndarray, slot: np.ndarray, n_slots: int) -> np.ndarray:
+            weights = None if amount.dtype == bool else np.tile(amount, len(slot))
+            return np.bincount(slot.ravel(), weights, n_slots).reshape(-1, n_groups)
+
+        if not self.class_impurity:
+            in_all = [totals(amount, group, n_groups) for amount in counts]
+            return np.vstack(in_all), totals(y[0], group, n_groups)
+        in_all = [totals(amount, group, n_groups) for amount in counts[:-1]]
+        # A row has one class, so a single count serves all classes.
+        group += self.label.take(rows.number) * n_groups
+        sums = totals(counts[-1], group, len(self.y) * n_groups)
+        return np.vstack([*in_all, sums.sum(axis=0)]), sums[: len(y)]

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn import model_selection as selection
 from tqdm.auto import tqdm
 
+from ..language import _
 from .frames import as_table, check_same_rows
 from .parameters import check_number
 from .targets import encode_classes, encode_numbers, read_target
@@ -42,7 +43,7 @@ def folds(X: Any, y: Any, cv: Any, groups: Any, classify: bool) -> Iterator[Fold
     splitters = _splitters(cv, np.bincount(codes) if classify else None, groups)
     splits = [split for each in splitters for split in each.split(X, target, groups)]
     quiet = os.environ.get("SLM_STATIC") == "1"  # Stored notebooks must not depend on their speed.
-    for split in tqdm(splits, unit="split", delay=2, leave=False, disable=quiet):
+    for split in tqdm(splits, unit=_("split"), delay=2, leave=False, disable=quiet):
         train, test = (np.arange(len(X))[part] for part in split)  # Masks become row numbers.
         if len(test) or groups is None:  # A few large groups can leave a fold empty.
             yield Fold(X.take(train, 0), y.take(train), X.take(test, 0), y.take(test))

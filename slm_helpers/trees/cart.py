@@ -26,12 +26,16 @@ class CART(TakesWeights, ShowsCandidates):
     max_depth: int | None = None
     min_samples_split: int = 2
     min_samples_leaf: int = 1
+    min_weight_fraction_leaf: float = 0
     alpha: float = 0
 
     def _choose(self, level: Level) -> Choice:
         """Take the two-way split whose sides are left with the least impurity."""
         splits = level.best_splits(
-            self._fall_in_impurity(), categories=best_subset, min_rows=self.min_samples_leaf
+            self._fall_in_impurity(),
+            categories=best_subset,
+            min_rows=self.min_samples_leaf,
+            min_weight_fraction=self.min_weight_fraction_leaf,
         )
         # Even a gain of 0 is taken, since the next split may gain much, as in XOR.
         # Pruning removes the splits that led nowhere.
@@ -64,7 +68,7 @@ class CARTClassifier(CART, TreeClassifier):
     A node of fewer than `min_samples_split` rows is a leaf, and each side of a split needs
     `min_samples_leaf` rows. `max_depth` limits the questions on a path. `alpha` prunes as `prune`
     does; with `cost="error"` a leaf costs its misclassified rows, as in R's rpart.
-    `class_weight` is explained under `fit`.
+    `class_weight` and `min_weight_fraction_leaf` are explained under `fit`.
 
     >>> CARTClassifier().fit([[1], [2], [3], [4]], ["no", "no", "no", "yes"]).rules()
     IF x0 <= 3.5 THEN no (3 of 3 rows)

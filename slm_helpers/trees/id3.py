@@ -23,7 +23,7 @@ class ID3Classifier(TakesWeights, ShowsCandidates, TreeClassifier):
     `criterion="gain_ratio"` gives the book's C4.5, algorithm 5.3. A node is a leaf if its best
     score is below `epsilon`, or if no gain is positive. A numeric column is cut in two, at the
     midpoint with the largest gain. `max_depth` limits the questions on a path, and `alpha` prunes
-    as `prune` does, with entropy in bits. `class_weight` is explained under `fit`.
+    as `prune` does, with entropy in bits. The last two parameters are explained under `fit`.
 
     >>> from slm_helpers import load
     >>> loans = load("loans")
@@ -39,11 +39,16 @@ class ID3Classifier(TakesWeights, ShowsCandidates, TreeClassifier):
     max_depth: int | None = None
     alpha: float = 0
     class_weight: ClassWeight = None
+    min_weight_fraction_leaf: float = 0
 
     def _choose(self, level: Level) -> Choice:
         """Ask about the feature with the largest gain, or gain ratio, if that is large enough."""
         # Each feature offers one split: a branch for each category, or its best threshold.
-        splits = level.best_splits(fall_in_entropy, categories=branch_each)
+        splits = level.best_splits(
+            fall_in_entropy,
+            categories=branch_each,
+            min_weight_fraction=self.min_weight_fraction_leaf,
+        )
         gain = splits.gain  # g(D, A) = H(D) - H(D|A)
         split_information = splits.split_information  # H_A(D)
         score = gain / split_information if self.criterion == "gain_ratio" else gain

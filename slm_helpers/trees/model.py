@@ -187,14 +187,14 @@ class TreeModel(Model):
 
     def _target(self, y: np.ndarray, weight: np.ndarray) -> Target:
         if not is_classifier(self):
-            return Target(y[None], weight, None)
+            return Target(y[None], y, weight, None)
         if len(y) * len(self.classes_) > MAX_ROWS_TIMES_CLASSES:
             raise ValueError(
                 f"{len(y):,} rows in {len(self.classes_)} classes would need too much memory: the "
                 f"limit is {MAX_ROWS_TIMES_CLASSES:,} rows times classes. Merge rare classes, or "
                 "take a sample of the rows."
             )
-        return Target(y == np.arange(len(self.classes_))[:, None], weight, self._impurity)
+        return Target(y == np.arange(len(self.classes_))[:, None], y, weight, self._impurity)
 
     def _decide(self, values: np.ndarray) -> np.ndarray:
         """From class shares or means to predictions."""
@@ -241,16 +241,20 @@ class TreeClassifier(Classifier, TreeModel):
 class TakesWeights(TreeModel):
     """A tree whose rows may be weighted."""
 
+    min_weight_fraction_leaf: float
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the tree on the table `X` (rows, columns) and the target `y` of each row.
 
         `sample_weight` has a number of 0 or more for each row. A classifier multiplies it by its
         `class_weight`: a dict from class to weight, or "balanced" for weights in inverse proportion
         to the classes' sizes. Weights enter impurities and predictions, while minimum sizes count
-        rows. They are rescaled to average 1, and a row of weight 0 is left out.
+        rows. They are rescaled to average 1, and a row of weight 0 is left out. A split needs two
+        branches that each hold `min_weight_fraction_leaf` of the whole weight.
 
         >>> from slm_helpers import CARTClassifier
         >>> CARTClassifier().fit([[0], [0]], ["a", "b"], sample_weight=[1, 3]).predict_proba([[0]])
         array([[0.25, 0.75]])
         """
+        check_number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
         return self._fit(X, y, sample_weight)

@@ -68,6 +68,31 @@ def test_ties_do_not_depend_on_the_scale_of_the_weights(model):
     assert trees[0].equals(trees[1]) and trees[0].equals(trees[2])
 
 
+@pytest.mark.parametrize("ours, theirs", PAIRS, ids=repr)
+def test_a_least_share_of_the_weight_equals_scikit_learns(ours, theirs):
+    X, y = numbers()
+    weights = np.random.default_rng(1).random(len(y)) ** 4  # unequal, so that no splits tie
+    fitted = [
+        clone(model).set_params(min_weight_fraction_leaf=0.051).fit(X, y, sample_weight=weights)
+        for model in (ours, theirs)
+    ]
+    assert answers(fitted[0], X) == approx(answers(fitted[1], X))
+
+
+def test_without_weights_a_least_share_is_a_least_number_of_rows():
+    X, y = random_table(0, 300)
+    by_share = CARTClassifier(min_weight_fraction_leaf=0.05).fit(X, y)
+    assert by_share.rules() == CARTClassifier(min_samples_leaf=15).fit(X, y).rules()
+
+
+@pytest.mark.parametrize("model", WEIGHTED, ids=repr)
+@pytest.mark.parametrize("values", [(0, 1), "pq"])
+def test_a_branch_that_is_too_light_is_not_made(model, values):
+    for fraction, n_leaves in [(0.1, 2), (0.11, 1)]:
+        model = clone(model).set_params(min_weight_fraction_leaf=fraction)
+        assert model.fit(column(*values), [0, 1], sample_weight=[9, 1]).get_n_leaves() == n_leaves
+
+
 @pytest.mark.parametrize("values", [(0, 1, 2, 3), "pqrs"])
 def test_minimum_sizes_count_rows_not_weight(values):
     model = CARTClassifier(min_samples_leaf=2)
