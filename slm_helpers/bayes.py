@@ -1,6 +1,6 @@
 """Naive Bayes (algorithm 4.1), for categorical and numeric columns together.
 
-A product of many small factors would round to 0, so we add their logarithms instead.
+To avoid underflow, we add logarithms. A "normal curve" is chapter 12's Gaussian density.
 """
 
 from typing import Any, Self
@@ -15,23 +15,20 @@ from .inputs import UNSEEN, Classifier, Model, check_number, check_table_size, r
 from .language import _
 
 TIE = 1e-10  # Log scores this close differ by rounding alone.
-FIRST_ROWS = 200  # Enough to show that most columns are well above their variance floor.
+FIRST_ROWS = 200  # A quick look at this many rows shows which columns may need a floor.
 
 
 def smoothed_shares(counts: np.ndarray, smoothing: float) -> np.ndarray:
-    """Formulas 4.10 and 4.11: add lambda to each count, and divide by the last axis's total."""
+    """Add lambda to each count, and make shares along the last axis (formulas 4.10 and 4.11)."""
     counts = counts + float(smoothing)
     counts[counts.sum(axis=-1) == 0] = 1  # With nothing counted, the shares are equal.
     return counts / counts.sum(axis=-1, keepdims=True)
 
 
 def rounding_sd(numbers: np.ndarray) -> np.ndarray:
-    """Each column's d / sqrt(12), where d is its smallest step between values; NaN if it has none.
-
-    A value that was rounded to a step of d is off by that much, so no curve should be narrower.
-    """
+    """Each column's variance floor, as an SD: its smallest step over sqrt(12); NaN if none."""
     steps = np.diff(np.sort(numbers, axis=0), axis=0)
-    steps[steps == 0] = np.nan
+    steps[steps == 0] = np.nan  # Equal values make no step.
     return np.fmin.reduce(steps, initial=np.nan) / np.sqrt(12)  # fmin passes over NaN.
 
 
@@ -80,17 +77,17 @@ class NaiveBayesClassifier(Classifier, Model):
 
     def _count(self, j: int, column: np.ndarray, target: np.ndarray) -> np.ndarray:
         """P(category | class) for column j, of shape (classes, categories)."""
-        shape = len(self.classes_), int(np.fmax.reduce(column, initial=-1)) + 1
+        shape = len(self.classes_), int(np.fmax.reduce(column, initial=-1)) + 1  # fmax skips gaps.
         check_table_size(self.columns_.names[j], *shape)
         known = ~np.isnan(column)
         counts = np.zeros(shape)
-        np.add.at(counts, (target[known], column[known].astype(int)), 1)
+        np.add.at(counts, (target[known], column[known].astype(int)), 1)  # Each row adds 1.
         return smoothed_shares(counts, self.smoothing)
 
     def _fit_curves(self, numbers: np.ndarray, target: np.ndarray) -> NormalCurves:
         """Each class's mean and standard deviation in each column, with a floor on the latter."""
         curves = NormalCurves(numbers, target, len(self.classes_))
-        # More rows can only lower a floor, so there is no need to sort the wide columns whole.
+        # More rows can only lower a floor, so curves wider than the first rows' floor need none.
         wide = curves.sd.min(axis=0) >= rounding_sd(numbers[:FIRST_ROWS])
         curves.sd[:, ~wide] = np.maximum(curves.sd[:, ~wide], rounding_sd(numbers[:, ~wide]))
         return curves
@@ -106,10 +103,10 @@ class NaiveBayesClassifier(Classifier, Model):
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
         """The natural logarithm of `predict_proba`, which stays finite where that rounds to 0."""
-        return log_softmax(self._log_scores(X), axis=0).T  # Each product over the sum of all.
+        return log_softmax(self._log_scores(X), axis=0).T  # Chapter 12's `posteriors`, in logs.
 
     def predict_joint_log_proba(self, X: Any) -> np.ndarray:
-        """The natural logarithm of the prior times all factors, of shape (rows, classes)."""
+        """The log score: log prior plus the logs of all factors, of shape (rows, classes)."""
         values = self._read_new(X)
         return self._curves.log_joint(self.columns_.numbers(values), self._log_counted(values)).T
 
@@ -117,10 +114,10 @@ class NaiveBayesClassifier(Classifier, Model):
         """P(category | class) for each cell of column j, as (classes, rows); 1 if it is skipped."""
         table = self._tables[j]
         with_ones = np.column_stack([table, np.ones(len(table))])
-        known = column >= 0  # False for a gap, and for an unseen category.
+        known = column >= 0  # A gap or an unseen category takes column -1, the ones.
         return with_ones.take(np.where(known, column, -1).astype(int), axis=1)
 
-    @np.errstate(divide="ignore")
+    @np.errstate(divide="ignore")  # A zero count has the logarithm -inf, with no warning.
     def _log_counted(self, values: np.ndarray) -> np.ndarray:
         """The log of the prior times the categorical factors, of shape (classes, rows)."""
         logs = np.log(self.class_prior_)[:, None].repeat(len(values), axis=1)
@@ -129,7 +126,7 @@ class NaiveBayesClassifier(Classifier, Model):
         return logs
 
     def _log_scores(self, X: Any) -> np.ndarray:
-        """The log of each class's product over the best one in its row, as (classes, rows)."""
+        """Each class's log score, less the largest for that row, as (classes, rows)."""
         values = self._read_new(X)
         counted = self._log_counted(values)
         impossible = counted.max(axis=0) == -np.inf
@@ -139,9 +136,10 @@ class NaiveBayesClassifier(Classifier, Model):
                 "each class never saw one of its categories or has a prior of 0. Fit with "
                 "`smoothing=1`."
             )
+        # The curves add each numeric column's log density to what was counted.
         scores = self._curves.log_scores(self.columns_.numbers(values), counted)
         scores -= scores.max(axis=0)
-        scores[scores > -TIE] = 0
+        scores[scores > -TIE] = 0  # Equal on paper to the best, so they tie.
         return scores
 
     @np.errstate(over="ignore")
@@ -209,7 +207,7 @@ class NaiveBayesClassifier(Classifier, Model):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "class_prior_")
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> Tags:  # Tells scikit-learn that gaps and text are welcome.
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags

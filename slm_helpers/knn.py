@@ -28,12 +28,13 @@ from .inputs import (
 def mean_votes(places: Places, weights: str, ks: list[int]) -> np.ndarray:
     """The neighbours' mean vote for each k of `ks`, of shape (len(ks), queries, boxes).
 
-    Around each query there is a first place, a second place, and so on. Axis 0 runs over them.
+    Axis 0 of the arrays in `places` runs over a query's first place, its second, and so on.
+    `n_tied` rows lie at a place's `distance`, and `votes` is their total in each box.
     """
     weight = np.ones_like(places.distance)
     if weights == "distance":
-        # nearest / distance is in proportion to 1 / distance. If the nearest row is at distance 0,
-        # such rows keep their weight of 1, and all others get 0.
+        # nearest / distance is in proportion to 1 / distance. `where` skips rows at distance 0:
+        # they keep their weight of 1, and since `nearest` is then 0, all others get 0.
         nearest = places.distance[0]
         np.divide(nearest, places.distance, out=weight, where=places.distance > 0)
 
@@ -49,7 +50,7 @@ def mean_votes(places: Places, weights: str, ks: list[int]) -> np.ndarray:
 
 
 class KNN(Model):
-    """What the classifier and the regressor share: all but the ballots and the final decision."""
+    """What the classifier and the regressor share: all but `_ballots` and `_decide`."""
 
     def __init__(self, n_neighbors: int = 5, p: float = 2, weights: str = "uniform") -> None:
         self.n_neighbors = n_neighbors
@@ -64,7 +65,7 @@ class KNN(Model):
         values, target = self._read_training(X, y)
         points = learn_points(values, self.columns_, type(self).__name__)
         self._check_parameters(self.n_neighbors, len(points))
-        boxes, amounts = self._ballots(target)
+        boxes, amounts = self._ballots(target)  # Classes arrive numbered from 0.
         self.search_ = Search(points, boxes, amounts)
         return self
 
@@ -122,7 +123,7 @@ class KNN(Model):
         check_p(self.p)
         check_choice("weights", self.weights, ("uniform", "distance"))
 
-    def __sklearn_is_fitted__(self) -> bool:
+    def __sklearn_is_fitted__(self) -> bool:  # How scikit-learn asks whether `fit` has run.
         return hasattr(self, "search_")
 
 
@@ -148,9 +149,10 @@ class KNNClassifier(Classifier, KNN):
         return votes / votes.sum(axis=1, keepdims=True)
 
     def _ballots(self, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return target, np.ones(len(target))
+        return target, np.ones(len(target))  # A class's number is its box.
 
     def _decide(self, means: np.ndarray) -> np.ndarray:
+        # `settle_ties` makes shares that are equal on paper tie, so that the first class wins.
         return self.classes_[settle_ties(means).argmax(axis=-1)]
 
 
@@ -167,4 +169,4 @@ class KNNRegressor(Regressor, KNN):
         return np.zeros(len(target), dtype=int), target
 
     def _decide(self, means: np.ndarray) -> np.ndarray:
-        return means[..., 0]
+        return means[..., 0]  # The only box holds the mean target.

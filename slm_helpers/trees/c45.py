@@ -19,13 +19,13 @@ from . import pruning
 from .candidates import ShowsCandidates
 from .model import TreeClassifier
 
-# These are J48's numbers.
+# These are J48's numbers. Chapter 8 uses the first two and the last, and leaves out the rest.
 SIDE_SHARE = 0.1  # Each side of a cut needs this share of an average class's rows...
 SIDE_CAP = 25  # ...but never more rows than this.
 ID_LIKE_SHARE = 0.3  # A feature is like an ID if it has this many categories per training row.
 AVERAGE_MARGIN = 0.001  # A gain this little below the average still counts as average.
 TOLERANCE = 1e-6  # Gains, ratios and estimates that differ by less are equal.
-MIN_CORRECTED = 0.001  # A subtree must correct more training rows than this.
+MIN_CORRECTED = 0.001  # A subtree stays only if it saves more training errors than this.
 PRUNING_MARGIN = 0.1  # A leaf replaces a subtree even if it is expected to err this much more.
 
 
@@ -58,13 +58,13 @@ class C45Classifier(ShowsCandidates, TreeClassifier):
             min_rows=self._min_branch_rows(level),
             tolerance=TOLERANCE,
         )
-        # The best of many cuts looks good by luck, so it is charged log2(C) / N bits.
+        # The best of C cuts is partly luck, so it is charged log2(C) / N bits. Categories pay 0.
         penalty = np.log2(np.maximum(splits.n_cuts, 1)) / level.n_rows
         gain = splits.gain - penalty
-        # A number needs some gain after that charge. With no split at all, the gain is -inf.
+        # A threshold must gain something after the charge. A feature with no split has gain -inf.
         can_split = np.where(level.is_numeric, gain > TOLERANCE, np.isfinite(gain))
 
-        # The huge gain of an ID would lift the average above every honest feature, so leave it out.
+        # An ID's huge gain would lift the average too high, so leave it out. SLACK is for rounding.
         is_id_like = level.n_categories >= ID_LIKE_SHARE * level.n_training_rows - SLACK
         in_average = can_split if is_id_like.all() else can_split & ~is_id_like
         total = gain.sum(axis=1, where=in_average, keepdims=True)
@@ -84,7 +84,7 @@ class C45Classifier(ShowsCandidates, TreeClassifier):
 
     def _min_branch_rows(self, level: Level) -> np.ndarray:
         """The rows that a branch needs: `min_cases`, or more for a cut in a large node."""
-        average_class = level.known.n_rows / level.n_classes  # N / K, without the rows with a gap
+        average_class = level.known.n_rows / level.n_classes  # N / K; `known` omits the gaps.
         for_a_cut = np.minimum(SIDE_SHARE * average_class, SIDE_CAP)
         return np.maximum(self.min_cases, np.where(level.is_numeric, for_a_cut, 0))
 
@@ -94,9 +94,9 @@ class C45Classifier(ShowsCandidates, TreeClassifier):
     def _threshold(self, low: np.ndarray, high: np.ndarray, round_down: Callable) -> np.ndarray:
         """For a cut between `low` and `high`: the largest training value not above their middle."""
         middle = (low + high) / 2
-        middle += 4 * np.spacing(np.abs(middle))  # In binary, (0.1 + 0.7) / 2 is just under 0.4.
+        middle += 4 * np.spacing(np.abs(middle))  # A hair up, as (0.1 + 0.7) / 2 is just under 0.4.
         below_high = np.nextafter(high, -np.inf)  # The next number down: `high` must go right.
-        return round_down(np.minimum(middle, below_high))
+        return round_down(np.minimum(middle, below_high))  # Down to a value that occurs.
 
     def _grow(self, root: Batch) -> Tree:
         """Grow; drop the subtrees that correct no training row; then prune by estimated errors."""
@@ -127,16 +127,16 @@ def estimated_errors(
     n, wrong = np.asarray(n, dtype=float), np.asarray(wrong, dtype=float)
     if not (0 < confidence <= 0.5 and np.all((n > 0) & (wrong >= 0) & (wrong <= n))):
         raise ValueError("Give n > 0, wrong from 0 to n, and a confidence above 0 and up to 0.5.")
-    # With no error, the upper limit U solves (1 - U)^n = confidence.
+    # With no error, the upper limit U solves (1 - U)^n = confidence. "Extra" is n U less `wrong`.
     extra_at_zero = n * (1 - confidence ** (1 / n))
 
-    # From one error up, U is the larger root of (U - rate)² = z² U (1 - U) / n.
-    z = -ndtri(confidence)  # The bell curve has the area `confidence` above z.
-    at_least_one = np.maximum(wrong, 1)
-    rate = np.minimum((at_least_one + 0.5) / n, 1)  # On a smooth curve, e reaches to e + 0.5.
-    spread = z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2))
-    upper_rate = (rate + z**2 / (2 * n) + spread) / (1 + z**2 / n)
-    extra = np.maximum(n * upper_rate - at_least_one, 0)
+    # From one error up, U is the larger root of (U - f)² = z² U (1 - U) / n.
+    z = -ndtri(confidence)  # The same as chapter 8's norm.ppf(1 - confidence).
+    e = np.maximum(wrong, 1)
+    f = np.minimum((e + 0.5) / n, 1)  # On a smooth curve, e reaches to e + 0.5.
+    spread = z * np.sqrt(f * (1 - f) / n + z**2 / (4 * n**2))
+    upper_limit = (f + z**2 / (2 * n) + spread) / (1 + z**2 / n)
+    extra = np.maximum(n * upper_limit - e, 0)
 
-    # Gaps make fractions of an error. Between 0 and 1, a straight line joins the two cases.
+    # From one error up this is wrong + extra. Between 0 and 1, a straight line joins the two cases.
     return wrong + extra_at_zero + np.minimum(wrong, 1) * (extra - extra_at_zero)

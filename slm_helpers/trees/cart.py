@@ -1,7 +1,7 @@
 """CART, the book's algorithms 5.5 and 5.6: split in two wherever the impurity falls most.
 
 Read id3.py first. As there, each array in `_choose` is a table with a row for each node and a
-column for each feature. The weakest-link pruning that follows is in pruning.py.
+column for each feature. The pruning of chapter 10 is in pruning.py.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -37,19 +37,18 @@ class CART(TakesWeights, ShowsCandidates):
             min_rows=self.min_samples_leaf,
             min_weight_fraction=self.min_weight_fraction_leaf,
         )
-        # Even a gain of 0 is taken, since the next split may gain much, as in XOR.
-        # Pruning removes the splits that led nowhere.
-        can_split = np.isfinite(splits.gain)  # With no split at all, the gain is -inf.
+        # The gain is the fall in impurity. Even 0 is taken, as the next split may gain much (XOR).
+        can_split = np.isfinite(splits.gain)  # A feature with no split has gain -inf.
         return splits.take_best(splits.gain, can_split)
 
     def _fall_in_impurity(self) -> Measure:
-        return fall_in_squared_error  # The classifier replaces this.
+        return fall_in_squared_error  # The regressor's; the classifier has its own.
 
     def _min_rows_to_split(self) -> float:
-        return max(self.min_samples_split, 2 * self.min_samples_leaf)
+        return max(self.min_samples_split, 2 * self.min_samples_leaf)  # Enough for both sides.
 
     def _parts_of_score(self, level: Level, choice: Choice) -> dict[str, np.ndarray]:
-        """For `candidates`: gain = (impurity before - impurity after) * share of known rows."""
+        """Columns for `candidates`. Solves gain = (before - after) * share of rows with no gap."""
         before, gain = level.known.impurity, choice.splits.gain
         after = np.maximum(before - gain * level.weight / level.known.weight, 0)
         return {"impurity_before": before, "impurity_after": after, "score": gain}
@@ -66,9 +65,9 @@ class CARTClassifier(CART, TreeClassifier):
     A categorical column is split into two sets: the best of all subsets for up to 12 categories
     in the node, and above that the best cut of the categories ordered by a common class's share.
     A node of fewer than `min_samples_split` rows is a leaf, and each side of a split needs
-    `min_samples_leaf` rows. `max_depth` limits the questions on a path. `alpha` prunes as `prune`
-    does; with `cost="error"` a leaf costs its misclassified rows, as in R's rpart.
-    `class_weight` and `min_weight_fraction_leaf` are explained under `fit`.
+    `min_samples_leaf` rows. `max_depth` limits the questions on a path. `alpha` is the price of a
+    leaf in pruning (chapter 10); with `cost="error"` a leaf costs its misclassified rows, as in
+    R's rpart. For the weights of chapter 15, see `fit`.
 
     >>> CARTClassifier().fit([[1], [2], [3], [4]], ["no", "no", "no", "yes"]).rules()
     IF x0 <= 3.5 THEN no (3 of 3 rows)
