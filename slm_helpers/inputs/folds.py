@@ -43,7 +43,7 @@ def folds(X: Any, y: Any, cv: Any, groups: Any, classify: bool) -> Iterator[Fold
     splitters = _splitters(cv, np.bincount(codes) if classify else None, groups)
     splits = [split for each in splitters for split in each.split(X, target, groups)]
     quiet = os.environ.get("SLM_STATIC") == "1"  # Stored notebooks must not depend on their speed.
-    for split in tqdm(splits, unit=_("split"), delay=2, leave=False, disable=quiet):
+    for split in tqdm(splits, unit=_("fold"), delay=2, leave=False, disable=quiet):
         train, test = (np.arange(len(X))[part] for part in split)  # Masks become row numbers.
         if len(test) or groups is None:  # A few large groups can leave a fold empty.
             yield Fold(X.take(train, 0), y.take(train), X.take(test, 0), y.take(test))

@@ -1,5 +1,6 @@
 """What stands on each page of an edition."""
 
+import json
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -102,7 +103,9 @@ def _file_page(original: Path, edition: Edition, notebooks: dict[Path, NotebookN
     if kind != "chapter":
         quizzes = quizzes_of(notebooks[source.parents[1] / "solutions" / source.name])
     body = parse(notebook_body(notebooks[source], source, place, quizzes))
-    download = place.publish(name, notebook_file(notebooks[source]))
+    file = notebook_file(notebooks[source])
+    place.publish(f"{name}.js", f"saveNotebook({json.dumps(file.decode())});".encode())  # site.js
+    download = place.publish(name, file)
     return Page(place, kind, body, in_english, _companions(original, place), download)
 
 

@@ -28,3 +28,18 @@ for (const image of document.querySelectorAll("article img:not(a img)")) {
 
 // The other edition searches for the same words.
 for (const link of document.querySelectorAll(".switch")) link.search = location.search;
+
+// On a page opened from a folder, a browser may show a linked notebook instead of saving it, and
+// will not fetch it. It does run scripts, so each notebook is also there as a call of saveNotebook.
+const notebook = document.getElementById("the-notebook");
+function saveNotebook(text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  const download = decodeURIComponent(notebook.pathname.split("/").at(-1));
+  Object.assign(document.createElement("a"), { href, download }).click();
+}
+if (location.protocol == "file:") {
+  notebook?.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.head.append(Object.assign(document.createElement("script"), { src: `${notebook.href}.js` }));
+  });
+}
