@@ -155,6 +155,7 @@ def test_only_comments_and_messages_change_in_code(tmp_path):
         ("notebooks/01_a.ipynb", "../docs/book-map.md", "../../docs/zh/book-map.md"),
         ("notebooks/solutions/01_a.ipynb", "../01_a.ipynb", "../01_a.ipynb"),
         ("README.md", "notebooks/01_a.ipynb", "notebooks/zh/01_a.ipynb"),
+        ("README.md", "docs/course.png", "docs/zh/course.png"),
         ("README.md", "README.zh.md", "README.md"),
     ],
 )

@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = ROOT / "notebooks"
 CHINESE = NOTEBOOKS / "zh"
+PICTURE = "docs/course.png"  # in the README
 DRAWING_MARK = "# Draw "
 
 

@@ -24,7 +24,7 @@ def twin(root: Path, english: Path) -> Path:
         return english
     name = english.relative_to(root)
     is_notebook = name.parts[:1] == ("notebooks",) and course.is_course_notebook(name)
-    has_twin = is_notebook or name.as_posix() in PAGES
+    has_twin = is_notebook or name.as_posix() in (*PAGES, course.PICTURE)
     return course.translation(root, english, "zh") if has_twin else english
 
 
