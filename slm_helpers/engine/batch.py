@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs import Columns
+from .arrays import CACHE, slices
 from .rows import Rows, Runs, Summary, Target
 
-BLOCK = 2**18  # Numbers to work on at a time; so few stay in the processor's cache.
 FEW_VALUES = 64  # A numeric column with no more is quicker to count than to keep in order...
 MANY_ROWS = 1000  # ...in a table of at least this many rows.
 MANY_BRANCHES = 32  # Past this, sorting afresh is quicker than a pass for each branch.
@@ -165,6 +165,5 @@ class Batch:
 
 
 def in_blocks(items: np.ndarray, size_of_each: int) -> list[np.ndarray]:
-    """Cut `items` into pieces that make about BLOCK numbers each."""
-    step = max(1, BLOCK // size_of_each)
-    return [items[start : start + step] for start in range(0, len(items), step)]
+    """Cut `items` into pieces that make about CACHE numbers each."""
+    return [items[part] for part in slices(len(items), CACHE // size_of_each)]

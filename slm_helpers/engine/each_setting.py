@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
-from .screens import slices
+from .arrays import slices
 
 MAX_VOTES_HELD = 2**25  # Only with hundreds of classes does this force a second search.
 

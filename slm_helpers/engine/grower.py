@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ..information import settle_ties
+from .arrays import fan_out, ranges
 from .batch import Batch, Table
 from .level import Choice, Level
 from .rows import Rows, Summary
-from .tree import NOWHERE, Questions, Tree, fan_out
+from .tree import NOWHERE, Questions, Tree
 
 MAX_BULK = 2**15  # The children of a larger batch are halved.
 MAX_COPIES = 10_000_000  # Fractional rows that one level's splits may make.
@@ -43,7 +44,7 @@ def grow(
         # One half is finished first. That bounds memory, however gaps multiply the rows.
         half = len(waiting) // 2 if batch.bulk > MAX_BULK else 0
         for nodes in filter(len, [waiting[half:], waiting[:half]]):
-            kept = fan_out(rows.starts[nodes], rows.sizes[nodes])[1]
+            kept = ranges(rows.starts[nodes], rows.sizes[nodes])
             these = Rows(rows.sizes[nodes], rows.number.take(kept), rows.share.take(kept))
             summed = Summary(*(part[nodes] for part in summary))
             below = batch.below(these, summed, source.take(kept), branch[nodes])

@@ -16,7 +16,8 @@ from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from ..distances import TIE, measure, refuse_overflow
-from .screens import BLOCK, CACHE, Candidates, ProductScreen, ScanScreen, TreeScreen, slices
+from .arrays import CACHE, ranges, slices
+from .screens import BLOCK, Candidates, ProductScreen, ScanScreen, TreeScreen
 
 MAX_THREADS = 8
 WORTH_THREADS = 3 * 10**7  # Queries times rows times columns.
@@ -78,11 +79,11 @@ class Search:
 
         def earliest(rings: Rings) -> list[np.ndarray]:
             n_copies = np.minimum(self.n_copies[rings.points], rings.n_places[rings.ring])
-            rows = self.rows[_ranges(self.starts[rings.points], n_copies)]
+            rows = self.rows[ranges(self.starts[rings.points], n_copies)]
             ring = rings.ring.repeat(n_copies)
             rows = rows[np.argsort(ring * len(self.rows) + rows, kind="stable")]
             starts = np.flatnonzero(np.diff(ring, prepend=-1))
-            return [rings.distance.repeat(rings.n_places), rows[_ranges(starts, rings.n_places)]]
+            return [rings.distance.repeat(rings.n_places), rows[ranges(starts, rings.n_places)]]
 
         return [by_place.T.copy() for by_place in self._search(queries, k, p, earliest)]
 
@@ -174,11 +175,6 @@ def _group_copies(table: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.
     if is_new.all():
         rows.sort()
     return rows, np.flatnonzero(np.append(True, is_new))
-
-
-def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """range(start, start + length) for each pair, joined up."""
-    return np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
 
 
 def _map(work: Callable, blocks: list[slice], n_threads: int) -> list:

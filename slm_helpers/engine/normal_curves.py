@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .screens import CACHE, slices
+from .arrays import CACHE, slices
 
 FAR = 1e4  # Above this, rounding in a sum of z² could decide between two classes.
 

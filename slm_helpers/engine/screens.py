@@ -10,9 +10,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..distances import TIE
+from .arrays import CACHE, slices
 
 BLOCK = 2**20  # About the most numbers that one step of work holds in an array.
-CACHE = 2**18  # About as many numbers as stay in the processor's cache.
 MAX_GROUP = 128
 
 
@@ -22,12 +22,6 @@ class Candidates(NamedTuple):
     queries: np.ndarray
     owners: np.ndarray
     rows: np.ndarray
-
-
-def slices(length: int, step: int) -> list[slice]:
-    """Pieces of `step` items, or of one item if `step` is 0."""
-    step = max(step, 1)
-    return [slice(start, start + step) for start in range(0, length, step)]
 
 
 def _stand_in(p: float, highest: float, n_columns: int) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..information import settle_ties
+from .arrays import fan_out, ranges
 
 NOWHERE = -1  # The parent of the root, the feature of a leaf, the child for a row with a gap.
 STRIDE = 2**32  # node * STRIDE + category is one integer that sorts by node, then by category.
@@ -70,7 +71,7 @@ class Tree(Questions):
     def levels(self, cut: np.ndarray | bool = False) -> list[np.ndarray]:
         """The nodes at depth 0, at depth 1, and so on, without those below the nodes in `cut`."""
         levels, n_children = [np.array([0])], np.where(cut, 0, self.n_children)
-        while len(below := fan_out(self.first_child[levels[-1]], n_children[levels[-1]])[1]):
+        while len(below := ranges(self.first_child[levels[-1]], n_children[levels[-1]])):
             levels.append(below)
         return levels
 
@@ -169,12 +170,6 @@ class Tree(Questions):
             for answer, part in zip(answers, table, strict=True):
                 np.add.at(answer, rows, shares * part.take(ends))
         return settle_ties(answers.T)
-
-
-def fan_out(first: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """All pairs (i, j) with first[i] <= j < first[i] + count[i], as two arrays."""
-    source = np.arange(len(count)).repeat(count)
-    return source, np.arange(len(source)) + (first + count - count.cumsum()).take(source)
 
 
 def midpoint(low: np.ndarray, high: np.ndarray) -> np.ndarray:

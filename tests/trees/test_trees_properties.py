@@ -93,7 +93,7 @@ def test_a_prediction_is_the_mean_of_the_leaves_that_a_row_reaches(model):
 def test_working_in_small_pieces_changes_nothing(model, monkeypatch):
     X, y = random_table(0, 300)
     rules, predictions = model.fit(X, y).rules(None), model.predict(X)
-    for module, name in [(grower, "MAX_BULK"), (batch, "BLOCK"), (tree_arrays, "CHUNK")]:
+    for module, name in [(grower, "MAX_BULK"), (batch, "CACHE"), (tree_arrays, "CHUNK")]:
         monkeypatch.setattr(module, name, 16)
     assert model.fit(X, y).rules(None) == rules
     assert model.predict(X) == approx(predictions)
