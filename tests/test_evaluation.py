@@ -86,13 +86,14 @@ def own_score(model, X, y):
     return model[-1].score(model[:-1].transform(X.iloc[::2]), y.loc[X.index[::2]])
 
 
+MACRO_F1 = make_scorer(f1_score, average="macro", pos_label=None)
 SCORINGS = [
     ("breast_cancer", "roc_auc"),
     ("wine", "accuracy"),
     ("wine", "neg_log_loss"),
     ("wine", "roc_auc_ovr"),
     ("wine", "balanced_accuracy"),
-    ("wine", make_scorer(f1_score, average="macro")),
+    ("wine", MACRO_F1),
     ("wine", own_score),
     ("diabetes", "neg_mean_absolute_error"),
     ("diabetes", own_score),
@@ -121,7 +122,7 @@ def test_scoring_and_groups_equal_cross_val_score(name, scoring):
     assert list(slm.compare({"knn": knn}, X, y, **options)["knn"]) == approx(expected(knn))
 
 
-@pytest.mark.parametrize("scoring", [None, "neg_log_loss", make_scorer(f1_score, average="macro")])
+@pytest.mark.parametrize("scoring", [None, "neg_log_loss", MACRO_F1])
 def test_k_curve_searches_once_a_fold(monkeypatch, scoring):
     searches, places = [], Search.places
     monkeypatch.setattr(Search, "places", lambda *args: searches.append(1) or places(*args))
