@@ -85,13 +85,12 @@ def alpha_curve(
     {1.0: 0.93, 45.0: 0.67, 60.0: 0.33}
     """
     _require_last_step(model, TreeModel, "alpha_curve", "CARTClassifier")
-    unpruned = {"alpha": 0} if hasattr(_last_step(model), "alpha") else {}
     if alphas is None:
-        alphas = _last_step(_fit(model, X, y, **unpruned)).pruning_path()["alpha"]
+        alphas = _last_step(_fit(model, X, y, alpha=0)).pruning_path()["alpha"]
     grid = np.unique(values_to_try("alphas", alphas, 0)).astype(float)
     scores: list[Any] = []
     for fold in _checked_folds(model, X, y, cv, scoring, groups):
-        fitted = _fit(model, fold.X_train, fold.y_train, **unpruned)
+        fitted = _fit(model, fold.X_train, fold.y_train, alpha=0)
         tree, fold_alphas = _last_step(fitted), grid * (len(fold.y_train) / len(y))
         if _is_default(scoring, model):
             rows = _prepare(fitted, fold.X_test)
