@@ -98,6 +98,19 @@ def test_the_cell_to_edit_holds_only_settings():
         ast.literal_eval(line.value)
 
 
+def test_cells_that_run_on_after_a_mistake_draw_nothing():
+    """The kernel may let any later cell through, and would show its empty figure."""
+    plt.switch_backend("Agg")
+    plt.close("all")
+    names = {}
+    with plt.rc_context(), pd.option_context("display.html.use_mathjax", True):
+        for cell in [SETTINGS.replace("penguins.csv", "pengiuns.csv"), *CELLS]:
+            with contextlib.suppress(FileNotFoundError, NameError):
+                exec(cell, names)
+            assert plt.get_fignums() == [], cell
+    assert "plt" in names and "table" not in names
+
+
 @pytest.mark.parametrize("name", ["house_votes", "diabetes", "loans_zh", "table_5_2"])
 def test_bundled_tables(run, name):
     table = load(name)
