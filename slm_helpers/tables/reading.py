@@ -1,5 +1,6 @@
 """A learner's own file becomes a DataFrame: which row names the columns, and which are data."""
 
+import csv
 import io
 import re
 from collections.abc import Collection
@@ -139,17 +140,20 @@ def _find_names(rows: Rows, header: int | None, separator: str, options: Options
         raise ValueError(f"header={header!r} is no line with text. Lines count from 1.")
     if header == max(rows):
         raise ValueError(f"The file has a header on line {header} but no rows. Add the data.")
-    options.refuse(
-        [n for n in rows if n > header and rows[n] == rows[header]], "repeats the header"
-    )
-    names = [" ".join(name.split()) for name in split(rows[header], separator)]
+    written = rows[header]
+    repeats = [line for line, row in rows.items() if row == written and line > header]
+    options.refuse(repeats, "repeats the header")
+    names = [" ".join(name.split()) for name in split(written, separator)]
     return names[: _width(names)]
 
 
 def _refuse_ragged(body: Rows, width: int, separator: str, options: Options) -> None:
     unsure = [n for n, row in body.items() if '"' in row or row.count(separator) != width - 1]
-    cells = {line: split(body[line], separator) for line in unsure}
-    if ragged := [line for line, row in cells.items() if len(row) < width or any(row[width:])]:
+    reader = csv.reader(map(body.__getitem__, unsure), delimiter=separator, skipinitialspace=True)
+    cells = {line: row for line, row in zip(unsure, reader, strict=True) if len(row) != width}
+    if ragged := [
+        n for n, row in cells.items() if len(row) < width or "".join(row[width:]).strip()
+    ]:
         line, remedy = ragged[0], options.adding("skip_lines", ragged[:MAX_LISTED])
         if len(ragged) == len(body) > 1:
             remedy = f"header={line} if that line has the names"
@@ -187,7 +191,7 @@ def _read_cells(body: Rows, names: list[str], separator: str, options: Options) 
             cause = f"repeats the name {name!r}" if name else "has no name"
             raise ValueError(f"In the header, column {j + 1} {cause}. Give it a name of its own.")
         cells[name] = columns[j]
-    return pd.DataFrame(cells).set_axis(np.array(list(body)))
+    return pd.DataFrame(cells, copy=False).set_axis(np.fromiter(body, int))
 
 
 def _refuse_totals(cells: pd.DataFrame, options: Options) -> None:

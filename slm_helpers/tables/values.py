@@ -1,7 +1,6 @@
 """A column of text cells becomes numbers or categories. Nothing ambiguous is guessed."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -133,8 +132,8 @@ class Column:
         self.marks = {m for m in NUMBER if re.fullmatch(f"(?:{NUMBER[m]}\0)*+", self.joined)}
 
     def as_text(self, gaps: set[str]) -> pd.Series:
-        values = pd.Series(self.values, dtype="str")
-        return values.mask(values.isin(gaps)).take(self.codes).set_axis(self.cells.index)
+        values = pd.Series([np.nan if cell in gaps else cell for cell in self.values], dtype="str")
+        return values.take(self.codes).set_axis(self.cells.index)
 
     def holds_text(self) -> bool:
         if not self.marks:
@@ -193,7 +192,7 @@ class Column:
             return  # These are names or IDs, where two that look alike may well differ.
         commonest: dict[str, str] = {}
         fixes = {}
-        for cell, _count in Counter(self.cells.tolist()).most_common():
+        for cell in self.values[np.argsort(-np.bincount(self.codes), kind="stable")]:
             plain = " ".join(normalize("NFKC", cell).casefold().split()).rstrip(".。")
             if cell not in self.gaps and commonest.setdefault(plain, cell) != cell:
                 fixes[cell] = commonest[plain]
