@@ -133,7 +133,7 @@ class Search:
         order = distances.argsort()
         owners = found.owners.astype(np.min_scalar_type(len(queries)))  # Small types sort faster.
         order = order[owners[order].argsort(kind="stable")]
-        distances, points = distances[order], found.rows[order]
+        distances, points, owners = distances[order], found.rows[order], owners[order]
 
         new_query = np.append(True, owners[1:] != owners[:-1])
         starts = _ring_starts(distances, new_query)

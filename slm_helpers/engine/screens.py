@@ -97,7 +97,7 @@ class ScanScreen:
             yield from self.finer.candidates(queries, k)
             return
         for part in slices(len(queries), len(queries) * BLOCK // (n_near * groups[0].size)):
-            owners, rows = np.divmod(np.flatnonzero(near[part]), len(groups))
+            rows, owners = np.divmod(np.flatnonzero(near[:, part]), len(asked[part]))
             if len(groups) < n_rows:
                 with np.errstate(all="ignore"):
                     scores = self._score(groups.take(rows, axis=0), asked[part][owners, :, None])
@@ -115,13 +115,16 @@ class ScanScreen:
         for part in slices(len(groups), CACHE // size // max(len(queries), 32)):
             # Every group's first row, then every second row: minima then run over long stretches.
             scores = self._score(groups[part].swapaxes(0, 1).reshape(-1, width), asked.T)
-            minima[part] = scores.reshape(size, -1, len(queries)).min(axis=0)
+            minima[part] = (
+                scores.reshape(size, -1, len(queries)).min(axis=0) if size > 1 else scores
+            )
         # The k-th lowest among the minima of larger groups is nearly as low, and quicker to find.
         n_merged = max(1, len(groups) // (16 * k))
         merged = minima[: len(groups) // n_merged * n_merged].reshape(n_merged, -1, len(queries))
-        kth = np.partition(merged.min(axis=0).T.copy(), k - 1)[:, k - 1]
-        limit = self._limit(kth.astype(float), moved).astype(self.dtype)
-        return asked, limit[:, None], ~(minima > limit).T  # After an overflow, all are near.
+        lowest = merged.min(axis=0).T.copy()
+        lowest.partition(k - 1)
+        limit = self._limit(lowest[:, k - 1].astype(float), moved).astype(self.dtype)
+        return asked, limit[:, None], ~(minima > limit)  # After an overflow, all are near.
 
     def _move(self, points: np.ndarray) -> np.ndarray:
         return (points - self.centre) * (1 / self.unit)
