@@ -5,9 +5,11 @@ Each column is sorted once. After that, a level inherits its order from the leve
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from ..information import xlog2x
 from ..inputs import Columns
 from .arrays import CACHE, slices
 from .rows import Rows, Runs, Summary, Target
@@ -29,14 +31,19 @@ class Table:
         is_step = self.rising[:, 1:] > self.rising[:, :-1]
         self.n_values = 1 + is_step.sum(axis=1)
         self.counted = ~self.is_numeric | (self.n_values <= FEW_VALUES) & (len(values) >= MANY_ROWS)
-        most = self.n_values[self.counted].max(initial=0)
-        self.codes = np.zeros(self.rising.shape, dtype=np.min_scalar_type(most))
-        self.value_of_code = np.full((len(self.rising), most + 1), np.nan)
-        for j in np.flatnonzero(self.counted):
+        self.kinds = ~self.counted, self.counted & self.is_numeric, ~self.is_numeric
+        # One series of codes runs through the values of all counted columns, kind by kind.
+        self.n_codes = (self.n_values + self.has_gaps) * self.counted
+        self.first_code = np.zeros_like(self.n_codes)
+        self.codes = np.zeros(self.rising.shape, dtype=np.min_scalar_type(self.n_codes.sum()))
+        self.value_of_code, first = np.full(self.n_codes.sum(), np.nan), 0
+        for j in np.nonzero(self.kinds[1:])[1]:
             column, found = values[:, j], self.rising[j, np.append(True, is_step[j])]
-            self.value_of_code[j, : len(found)] = found
+            self.first_code[j], self.value_of_code[first : first + len(found)] = first, found
             is_coded = not self.is_numeric[j] and found[-1] == len(found) - 1  # 0, 1, 2, ...
             self.codes[j] = np.fmin(column, len(found)) if is_coded else found.searchsorted(column)
+            self.codes[j] += first
+            first += int(self.n_codes[j])
 
     def around(self, feature: np.ndarray, threshold: np.ndarray) -> np.ndarray:
         """For each threshold, its feature's nearest training values: one not above, one above."""
@@ -62,13 +69,18 @@ class Groups(Runs):
     sums: np.ndarray  # Of the target; the first axis is for the classes, or has length 1.
     largest: int  # No run adds up to more than this.
 
+    @cached_property
+    def branch_terms(self) -> np.ndarray:
+        """For each run, the sum of w log2(w) over the weights w of its groups."""
+        return self.total(xlog2x(self.counts[-1]))
+
     def running_total(self, amount: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The sum of `amount` from the start of the run up to each group, and each run's sum.
 
         Fractions are counted in tiny whole units. Integers add up several times as fast, and no
         rounding leaks from one run into the next.
         """
-        unit, is_whole = 2.0 ** (self.largest.bit_length() - 62), amount.dtype == bool
+        unit, is_whole = 2.0 ** (self.largest.bit_length() - 62), amount.dtype != float
         sums = amount.astype(np.int32) if is_whole else (amount * (1 / unit)).astype(np.int64)
         totals = np.add.reduceat(sums, self.starts, axis=-1, dtype=sums.dtype)
         sums[..., self.starts[1:]] -= totals[..., :-1]  # So one cumsum serves all runs.
@@ -127,14 +139,15 @@ class Batch:
         """The groups of all columns, a block at a time, and whether that block is numeric."""
         table = self.table
         room = self.bulk * (1 if counts.dtype == bool else 4)  # Fractions need more arrays.
-        for kind in ~table.counted, table.counted & table.is_numeric, ~table.is_numeric:
+        for kind in table.kinds:
             for columns in in_blocks(kind.nonzero()[0], room):
                 group = self._value_by_value if table.counted[columns[0]] else self._row_by_row
                 groups = group(columns, y, counts)
                 if table.has_gaps[columns].any():
                     is_known = ~np.isnan(groups.value)
                     groups.counts, groups.sums = groups.counts * is_known, groups.sums * is_known
-                yield groups, table.is_numeric[columns[0]]
+                if len(groups.sizes):
+                    yield groups, table.is_numeric[columns[0]]
 
     def _row_by_row(self, columns: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Groups:
         first = np.count_nonzero(~self.table.counted[: columns[0]])
@@ -145,23 +158,30 @@ class Batch:
 
     def _value_by_value(self, columns: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Groups:
         table, rows = self.table, self.rows
-        n_codes = (table.n_values + table.has_gaps)[columns].max()
-        size = len(columns) * len(rows.sizes) * n_codes
-        group = rows.spread(np.arange(0, size, n_codes).reshape(len(columns), -1))
-        group += table.codes[columns].take(rows.number, axis=1)
-        if size > 4 * group.size:  # Most groups would be empty, so number only those that occur.
-            keys, group = np.unique(group, return_inverse=True)
+        first, width = table.first_code[columns[0]], table.n_codes[columns].sum()
+        size = len(rows.sizes) * width
+        # A group's key is node * width + code - first.
+        offset = rows.spread(np.arange(0, size, width) - first)
+        codes = table.codes[columns].take(rows.number, axis=1)
+        if size > 4 * codes.size:  # Most groups would be empty, so number only those that occur.
+            keys, codes = np.unique(codes + offset, return_inverse=True)
+            offset[:] = 0
         else:
             keys = np.arange(size)
-        counts, sums = table.target.add_up(rows, y, counts, group, len(keys))
+        slot = codes + (offset + table.target.label.take(rows.number) * len(keys))
+        counts, sums = table.target.add_up(y, counts, slot, len(keys))
         occur = (counts[0] > 0).nonzero()[0]
-        counts, sums = (part.take(occur, axis=1).astype(float) for part in (counts, sums))
         keys = keys.take(occur)
-        run = keys // n_codes
-        sizes = np.bincount(run)
-        column, node = np.divmod(np.arange(len(sizes)), len(rows.sizes))
-        value = table.value_of_code[columns[column].repeat(sizes), keys - run * n_codes]
-        return Groups(sizes, (node, columns[column]), value, counts, sums, y.shape[1])
+        node = keys // width
+        code = keys - node * width
+        column = np.arange(len(columns)).repeat(table.n_codes[columns]).take(code)
+        sizes = np.bincount(node * len(columns) + column)
+        runs = (sizes > 1).nonzero()[0]  # A column that is constant in a node has no split there.
+        kept = (sizes > 1).repeat(sizes).nonzero()[0]
+        counts, sums = (part.take(occur.take(kept), axis=1) for part in (counts, sums))
+        at = runs // len(columns), columns.take(runs % len(columns))
+        value = table.value_of_code[first:].take(code.take(kept))
+        return Groups(sizes.take(runs), at, value, counts, sums, y.shape[1])
 
 
 def in_blocks(items: np.ndarray, size_of_each: int) -> list[np.ndarray]:

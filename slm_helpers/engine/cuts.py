@@ -104,8 +104,9 @@ Search = Callable[[Groups, Goal], Found]
 
 def branch_each(groups: Groups, goal: Goal) -> Found:
     """A branch for each category, of which two must be large enough; scored by entropy."""
-    total, after = groups.total(groups.sums), entropy_cost(groups.sums, groups.counts[-1])
-    fall = entropy_cost(total, total.sum(axis=0)) - groups.total(after)
+    total = groups.total(groups.sums)
+    after = groups.branch_terms - groups.total(xlog2x(groups.sums).sum(axis=0))
+    fall = entropy_cost(total, total.sum(axis=0)) - after
     fall[groups.total(goal.is_met(groups.counts, groups.spread)) < 2] = -np.inf
     return fall, np.arange(len(groups.value)) - groups.spread(groups.starts)
 

@@ -90,7 +90,9 @@ class Level:
         if measure is fall_in_gini and self.n_classes == 2:  # The second class mirrors the first.
             y, unit, margin = y[:1], 2 * unit, margin / 2
 
-        fall, low, high, terms, n_cuts = np.full((5, *self.shape), np.nan)
+        fall = np.full(self.shape, -np.inf)
+        low, high = np.full((2, *self.shape), np.nan)
+        terms, n_cuts = np.zeros((2, *self.shape))
         rows, found = np.full(self.shape, min_rows - SLACK), []
         for groups, is_numeric in self._batch.line_up(y, self._counts):
             at = node, _ = groups.at
@@ -118,7 +120,7 @@ class Level:
         A number explains by a straight line, and categories by their means. The first array has a
         last axis for each class's 0-or-1 column, or for the numeric target.
         """
-        squares, freedom = np.empty((*self.shape, self.n_classes)), np.empty(self.shape)
+        squares, freedom = np.zeros((*self.shape, self.n_classes)), np.zeros(self.shape)
         for groups, is_numeric in self._batch.line_up(self._y, self._counts):
             weight = groups.counts[-1]
             known = groups.total(weight)
@@ -142,6 +144,6 @@ def _branch_terms(groups: Groups, low: np.ndarray | None, n_rows: np.ndarray) ->
     known = groups.total(groups.counts[-1])
     gaps = xlog2x(n_rows.take(groups.at[0]) - known)
     if low is None:
-        return groups.total(xlog2x(groups.counts[-1])) + gaps
+        return groups.branch_terms + gaps
     left = groups.total(groups.counts[-1] * (groups.value <= groups.spread(low)))
     return xlog2x(left) + xlog2x(known - left) + gaps

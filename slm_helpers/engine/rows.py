@@ -49,7 +49,7 @@ class Target:
     """Each training row's target and weight."""
 
     y: np.ndarray  # Booleans of shape (classes, rows), or numbers of shape (1, rows).
-    label: np.ndarray  # Each row's class number, or its number.
+    label: np.ndarray  # Each row's class number; 0 for numbers.
     weight: np.ndarray
     class_impurity: Callable[[np.ndarray], np.ndarray] | None  # None for numbers.
 
@@ -88,19 +88,14 @@ class Target:
         return y * counts[-1], counts
 
     def add_up(
-        self, rows: Rows, y: np.ndarray, counts: np.ndarray, group: np.ndarray, n_groups: int
+        self, y: np.ndarray, counts: np.ndarray, slot: np.ndarray, n_groups: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The `counts` and `y` of each group. `group`, of shape (columns, rows), is used up."""
+        """The `counts` and `y` of each group. A row's `slot` is label * n_groups + group."""
 
-        def totals(amount: np.ndarray, slot: np.ndarray, n_slots: int) -> np.ndarray:
+        def totals(amount: np.ndarray) -> np.ndarray:
             weights = None if amount.dtype == bool else np.tile(amount, len(slot))
-            return np.bincount(slot.ravel(), weights, n_slots).reshape(-1, n_groups)
+            return np.bincount(slot.ravel(), weights, len(self.y) * n_groups).reshape(-1, n_groups)
 
-        if not self.class_impurity:
-            in_all = [totals(amount, group, n_groups) for amount in counts]
-            return np.vstack(in_all), totals(y[0], group, n_groups)
-        in_all = [totals(amount, group, n_groups) for amount in counts[:-1]]
-        # A row has one class, so a single count serves all classes.
-        group += self.label.take(rows.number) * n_groups
-        sums = totals(counts[-1], group, len(self.y) * n_groups)
-        return np.vstack([*in_all, sums.sum(axis=0)]), sums[: len(y)]
+        by_class = list(map(totals, counts))
+        sums = by_class[-1][: len(y)] if self.class_impurity else totals(y[0])
+        return np.array([part.sum(axis=0) for part in by_class]), sums

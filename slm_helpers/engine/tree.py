@@ -24,11 +24,23 @@ class Questions:
     n_children: np.ndarray
     routes: np.ndarray  # Three rows: a node, a category that it knows, and the branch for that.
 
-    def __post_init__(self) -> None:
-        self.is_leaf = self.n_children == 0
-        keys = self.routes[0] * STRIDE + self.routes[1]
-        order = keys.argsort(kind="stable")
-        self.routes, self._keys = self.routes.take(order, axis=1), keys.take(order)
+    @cached_property
+    def is_leaf(self) -> np.ndarray:
+        return self.n_children == 0
+
+    @cached_property
+    def _lookup(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The routes' keys in rising order, their branches, and where each node's routes start."""
+        node, category, branch = self.routes.take(self.routes[0].argsort(kind="stable"), axis=1)
+        return node * STRIDE + category, branch, node.searchsorted(np.arange(len(self.feature) + 1))
+
+    def categories(self, node: int, branch: int) -> np.ndarray:
+        """The codes of the categories that take one `branch` of a `node`."""
+        keys, branches, starts = self._lookup
+        start, stop = starts[node : node + 2]
+        if stop - start == self.n_children[node] > 2:  # One category a branch, in order.
+            start, stop = start + branch, start + branch + 1
+        return keys[start:stop][branches[start:stop] == branch] % STRIDE
 
     def step(self, values: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """The child that each row goes to: NOWHERE at a leaf, a gap or an unseen category."""
@@ -36,12 +48,18 @@ class Questions:
         threshold = self.threshold.take(nodes)
         children = self.first_child.take(nodes) + (x > threshold)
         children[np.isnan(x)] = NOWHERE
-        if len(self._keys):
+        if self.routes.size:
+            keys, branches, starts = self._lookup
             asks = (np.isnan(threshold) & (children != NOWHERE)).nonzero()[0]
-            keys = nodes[asks] * STRIDE + x[asks].astype(np.int64)
-            at = self._keys[:-1].searchsorted(keys)
-            is_seen = self._keys[at] == keys
-            children[asks] = np.where(is_seen, children[asks] + self.routes[2].take(at), NOWHERE)
+            nodes, codes = nodes.take(asks), x.take(asks).astype(np.int64)
+            wanted = nodes * STRIDE + codes
+            # Most rows meet a node that knows the categories 0, 1, 2, ..., and need no search.
+            at = (starts.take(nodes) + codes).clip(0, len(keys) - 1)
+            missed = (keys.take(at) != wanted).nonzero()[0]
+            at[missed] = keys[:-1].searchsorted(wanted[missed])
+            children[asks] += branches.take(at)
+            unseen = missed[keys[at[missed]] != wanted[missed]]
+            children[asks[unseen]] = NOWHERE
         return children
 
 
@@ -92,15 +110,12 @@ class Tree(Questions):
         kept, number = np.concatenate(self.levels(cut)), np.full(len(cut), NOWHERE)
         number[kept] = np.arange(len(kept))
         names = [field.name for field in fields(self) if field.name != "routes"]
-        parts = {name: getattr(self, name)[kept] for name in names}
+        parts = {name: getattr(self, name).take(kept, axis=0) for name in names}
         n_children = parts["n_children"] = np.where(cut, 0, self.n_children)[kept]
         parts["first_child"] = 1 + n_children.cumsum() - n_children
-        for name, in_a_leaf in (
-            ("first_child", NOWHERE),
-            ("feature", NOWHERE),
-            ("threshold", np.nan),
-        ):
-            parts[name][n_children == 0] = in_a_leaf
+        leaves = np.flatnonzero(n_children == 0)
+        parts["first_child"][leaves] = parts["feature"][leaves] = NOWHERE
+        parts["threshold"][leaves] = np.nan
         return Tree(routes=np.array([number[self.routes[0]], *self.routes[1:]]), **parts)
 
     def predict(self, values: np.ndarray) -> np.ndarray:

@@ -187,7 +187,7 @@ class TreeModel(Model):
 
     def _target(self, y: np.ndarray, weight: np.ndarray) -> Target:
         if not is_classifier(self):
-            return Target(y[None], y, weight, None)
+            return Target(y[None], np.zeros(len(y), dtype=int), weight, None)
         if len(y) * len(self.classes_) > MAX_ROWS_TIMES_CLASSES:
             raise ValueError(
                 f"{len(y):,} rows in {len(self.classes_)} classes would need too much memory: the "

@@ -169,11 +169,7 @@ class Narrator:
 
     def _categories(self, node: int) -> list[str]:
         tree, parent = self.tree, self.tree.parent[node]
-        start, stop = tree.routes[0].searchsorted([parent, parent + 1])
-        branch = node - tree.first_child[parent]
-        if stop - start == tree.n_children[parent] > 2:  # One category a branch, in order.
-            start, stop = start + branch, start + branch + 1
-        codes = tree.routes[1, start:stop][tree.routes[2, start:stop] == branch]
+        codes = tree.categories(parent, node - tree.first_child[parent])
         categories = np.asarray(self.columns.categories[tree.feature[parent]])
         return [str(name) for name in categories[codes]]
 
