@@ -1,13 +1,11 @@
 """C4.5's estimate of errors, and its limits. test_trees_reference.py compares it with J48."""
 
 import numpy as np
+import pytest
 from pytest import approx
 from tree_tables import column
 
-from slm_helpers import (
-    C45Classifier,
-    estimated_errors,
-)
+from slm_helpers import C45Classifier, estimated_errors
 
 
 def test_estimated_errors_match_quinlans_example():
@@ -25,3 +23,10 @@ def test_a_threshold_on_the_midpoint_is_not_lost_to_rounding():
 def test_min_cases_is_needed_in_two_branches():
     X, y = column(*"pppqqqr"), list("aaabbbb")
     assert [C45Classifier(None, m).fit(X, y).get_n_leaves() for m in (3, 3.5)] == [3, 1]
+
+
+@pytest.mark.parametrize(("n_known", "n_leaves"), [(1900, 2), (2100, 1)])
+def test_a_split_must_correct_a_thousandth_of_a_row(n_known, n_leaves):
+    """The gap's share in p, 2 / n_known, is all that is corrected. `J48 -U` gives these sizes."""
+    X, y = column(*"pp", *"q" * (n_known - 2), None), [*"ab", *"a" * (n_known - 2), "b"]
+    assert C45Classifier(None).fit(X, y).get_n_leaves() == n_leaves
