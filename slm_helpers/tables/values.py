@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like, is_numeric_dtype
 
+from ..inputs.numbers import MAX_CODES
+
 Fixes = Mapping[str, Mapping[str, str]]
 GAPS = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-"}
 SPREADSHEET_ERRORS = {"#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"}
@@ -30,6 +32,8 @@ def _number_pattern(decimal: str, thousands: str) -> str:
 
 NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}  # By decimal mark.
 ANY_NUMBER = re.compile("|".join(NUMBER.values()))
+WITH_UNIT = re.compile(rf"(?:{ANY_NUMBER.pattern})\s?((?:[^\W\d_]|[°℃㎡])[^\d\s]*[23]?)")
+MAX_UNITS = 3  # With more, the letters are parts of codes, as in the seat 12F.
 
 
 def is_number(cell: str) -> bool:
@@ -138,6 +142,7 @@ class Column:
     def holds_text(self) -> bool:
         if not self.marks:
             self._doubt_mixture()
+            self._doubt_units()
             self._doubt_spellings()
         return not self.marks or bool(CODE.search("\0" + self.joined))
 
@@ -186,6 +191,15 @@ class Column:
             raise Doubt(errors[0], "a spreadsheet's error", dict.fromkeys(errors, ""))
         if "NA" in self.values and any(re.fullmatch("[A-Z]{2}", word) for word in words):
             raise Doubt("NA", "which may be a gap or a code like the others", {"NA": ""})
+
+    def _doubt_units(self) -> None:
+        """Doubt measurements such as 39.1 mm. A few whole ones, like 36 months, are categories."""
+        found = [match for cell in self.known if (match := WITH_UNIT.fullmatch(cell))]
+        if 2 * len(found) <= len(self.known) or len({match[1] for match in found}) > MAX_UNITS:
+            return
+        if len(found) > MAX_CODES or any(re.search(r"[.,]\d", match[0]) for match in found):
+            cause = "a number with a unit: use one unit, and write it only in the header"
+            raise Doubt(found[-1][0], cause, {})  # The first would pass for a line of units.
 
     def _doubt_spellings(self) -> None:
         if len(self.values) > max(MANY_CATEGORIES, len(self.cells) / 2):

@@ -322,6 +322,38 @@ def test_sheets(workbook):
         read_table(path, sheet="S3")
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["39.1 mm", "40 mm", "unknown", "38.2 mm"],
+        ["1,2 kg", "900 g", "1,5 kg"],
+        ["-3.5°C", "4°C"],
+        [f"{age}岁" for age in range(20, 33)],
+        [f"{area} m2" for area in range(20, 33)],
+    ],
+)
+def test_measurements_with_a_unit_do_not_become_categories_unasked(read, cells):
+    content = "x;y\n" + "".join(f"{cell};a\n" for cell in cells)
+    with pytest.raises(ValueError, match=f"'x' holds '{cells[-1]}'.*in the header") as error:
+        read(content)
+    assert read(content, **dict(remedies(error.value)))["x"].tolist() == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["36 months", "60 months"],
+        [f"{row}{seat}" for row in range(1, 9) for seat in "ABCD"],
+        [f"{day}日" for day in range(1, 13)],
+        [f"2024年{month}月{day}日" for month in (1, 2) for day in range(1, 20)],
+        [f"{age}-{age + 4} years" for age in range(0, 90, 5)],
+        ["1.5 L", "electric", "hybrid"],
+    ],
+)
+def test_codes_and_bands_with_letters_stay_text(read, cells):
+    assert read("x;y\n" + "".join(f"{cell};a\n" for cell in cells))["x"].tolist() == cells
+
+
 def test_formulas_and_error_cells(workbook, tmp_path):
     with pytest.raises(ValueError, match="Line 3, column 'x' holds '#DIV/0!'"):
         read_table(workbook([["x"], [1], ["#DIV/0!"]]))
