@@ -28,6 +28,9 @@ class Lab:
     """`page` shows JupyterLab, and `folder` is the copy of the course that it saves to."""
 
     def __init__(self, page, folder, server):
+        from playwright.sync_api import expect
+
+        expect.set_options(timeout=60_000)  # a limit for a hang, and no measure of speed
         self.page, self.folder, self.server = page, folder, server
         self.home = f"http://127.0.0.1:{server['port']}"
 

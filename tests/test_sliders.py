@@ -121,7 +121,7 @@ def drag_to_the_far_end(cell):
 def assert_shows_the_saved_picture(cell, note):
     from playwright.sync_api import expect
 
-    expect(cell.get_by_text(note)).to_be_visible(timeout=60_000)
+    expect(cell.get_by_text(note)).to_be_visible()
     picture = cell.locator(".jp-OutputArea img:visible")
     expect(picture).to_have_count(1)
     expect(picture).not_to_have_js_property("naturalWidth", 0)
