@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import log_softmax
-from sklearn.utils import Tags
 
 from .engine.normal_curves import NormalCurves
 from .inputs import UNSEEN, Classifier, Model, check_number, check_table_size, read_priors
@@ -56,6 +55,8 @@ class NaiveBayesClassifier(Classifier, Model):
     product    0.067  0.022
     posterior  0.750  0.250
     """
+
+    _fitted_last = "class_prior_"
 
     def __init__(self, smoothing: float = 1, priors: Any = None) -> None:
         self.smoothing = smoothing
@@ -203,11 +204,3 @@ class NaiveBayesClassifier(Classifier, Model):
         """
         self._require_fit()
         return pd.DataFrame(self._curves.sd.T**2, self.columns_.numeric_names, self.classes_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "class_prior_")
-
-    def __sklearn_tags__(self) -> Tags:  # Tells scikit-learn that gaps and text are welcome.
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags

@@ -52,6 +52,9 @@ def mean_votes(places: Places, weights: str, ks: list[int]) -> np.ndarray:
 class KNN(Model):
     """What the classifier and the regressor share: all but `_ballots` and `_decide`."""
 
+    _fitted_last = "search_"
+    _takes_text_and_gaps = False
+
     def __init__(self, n_neighbors: int = 5, p: float = 2, weights: str = "uniform") -> None:
         self.n_neighbors = n_neighbors
         self.p = p
@@ -122,9 +125,6 @@ class KNN(Model):
         check_k("n_neighbors", k, n_rows)
         check_p(self.p)
         check_choice("weights", self.weights, ("uniform", "distance"))
-
-    def __sklearn_is_fitted__(self) -> bool:  # How scikit-learn asks whether `fit` has run.
-        return hasattr(self, "search_")
 
 
 class KNNClassifier(Classifier, KNN):

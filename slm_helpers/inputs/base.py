@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import Tags
 
 from .columns import learn_columns, read_columns
 from .frames import check_same_rows
@@ -15,6 +16,9 @@ from .targets import encode_classes, encode_numbers, read_target
 
 class Model(BaseEstimator):
     """A scikit-learn estimator that reads tables with named, mixed columns."""
+
+    _fitted_last: str  # The attribute that a successful `fit` sets last.
+    _takes_text_and_gaps = True
 
     def _read_training(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """X as floats, and y as positions in `classes_` (classifiers) or floats (regressors)."""
@@ -52,8 +56,12 @@ class Model(BaseEstimator):
         return table
 
     def __sklearn_is_fitted__(self) -> bool:
-        """Each model overrides this with a look at the last thing that its `fit` sets."""
-        raise NotImplementedError
+        return hasattr(self, self._fitted_last)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = self._takes_text_and_gaps
+        return tags
 
     def _require_fit(self) -> None:
         if not self.__sklearn_is_fitted__():

@@ -4,15 +4,3 @@ from .classes import plot_classes, plot_confusion, plot_regions
 from .scores import plot_curve, plot_scores
 from .style import PALETTE, class_colors, use_style
 from .tree import plot_tree
-
-__all__ = [
-    "PALETTE",
-    "class_colors",
-    "plot_classes",
-    "plot_confusion",
-    "plot_curve",
-    "plot_regions",
-    "plot_scores",
-    "plot_tree",
-    "use_style",
-]

@@ -3,5 +3,3 @@
 from slm_helpers.teaching.afresh import start_afresh
 from slm_helpers.teaching.checks import Checks
 from slm_helpers.teaching.sliders import explore
-
-__all__ = ["Checks", "explore", "start_afresh"]

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
-from sklearn.utils import Tags
 
 from ..engine.batch import Batch, Table
 from ..engine.cuts import SLACK
@@ -29,6 +28,7 @@ class TreeModel(Model):
 
     max_depth: int | None
     alpha: float
+    _fitted_last = "tree_"
     _dates: tuple[str, ...] = ()
     _choose: Callable[[Level], Choice]
     _check_parameters: Callable[[], None]
@@ -220,14 +220,6 @@ class TreeModel(Model):
     @property
     def _narrator(self) -> Narrator:
         return Narrator(self._tree, self.columns_, getattr(self, "classes_", None), self._dates)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "tree_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
 
 class TreeClassifier(Classifier, TreeModel):
