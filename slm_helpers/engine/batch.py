@@ -32,17 +32,22 @@ class Table:
         self.n_values = 1 + is_step.sum(axis=1)
         self.counted = ~self.is_numeric | (self.n_values <= FEW_VALUES) & (len(values) >= MANY_ROWS)
         self.kinds = ~self.counted, self.counted & self.is_numeric, ~self.is_numeric
-        # One series of codes runs through the values of all counted columns, kind by kind.
+        self._assign_codes(values, is_step)
+
+    def _assign_codes(self, values: np.ndarray, is_step: np.ndarray) -> None:
+        """Number the values of all counted columns in one series, kind by kind. Gaps come last."""
         self.n_codes = (self.n_values + self.has_gaps) * self.counted
         self.first_code = np.zeros_like(self.n_codes)
         self.codes = np.zeros(self.rising.shape, dtype=np.min_scalar_type(self.n_codes.sum()))
-        self.value_of_code, first = np.full(self.n_codes.sum(), np.nan), 0
+        self.value_of_code = np.full(self.n_codes.sum(), np.nan)
+        first = 0
         for j in np.nonzero(self.kinds[1:])[1]:
             column, found = values[:, j], self.rising[j, np.append(True, is_step[j])]
-            self.first_code[j], self.value_of_code[first : first + len(found)] = first, found
             is_coded = not self.is_numeric[j] and found[-1] == len(found) - 1  # 0, 1, 2, ...
             self.codes[j] = np.fmin(column, len(found)) if is_coded else found.searchsorted(column)
             self.codes[j] += first
+            self.value_of_code[first : first + len(found)] = found
+            self.first_code[j] = first
             first += int(self.n_codes[j])
 
     def around(self, feature: np.ndarray, threshold: np.ndarray) -> np.ndarray:

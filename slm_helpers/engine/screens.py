@@ -115,9 +115,8 @@ class ScanScreen:
         for part in slices(len(groups), CACHE // size // max(len(queries), 32)):
             # Every group's first row, then every second row: minima then run over long stretches.
             scores = self._score(groups[part].swapaxes(0, 1).reshape(-1, width), asked.T)
-            minima[part] = (
-                scores.reshape(size, -1, len(queries)).min(axis=0) if size > 1 else scores
-            )
+            scores = scores.reshape(size, -1, len(queries))
+            minima[part] = scores.min(axis=0) if size > 1 else scores[0]
         # The k-th lowest among the minima of larger groups is nearly as low, and quicker to find.
         n_merged = max(1, len(groups) // (16 * k))
         merged = minima[: len(groups) // n_merged * n_merged].reshape(n_merged, -1, len(queries))

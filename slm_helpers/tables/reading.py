@@ -151,9 +151,8 @@ def _refuse_ragged(body: Rows, width: int, separator: str, options: Options) -> 
     unsure = [n for n, row in body.items() if '"' in row or row.count(separator) != width - 1]
     reader = csv.reader(map(body.__getitem__, unsure), delimiter=separator, skipinitialspace=True)
     cells = {line: row for line, row in zip(unsure, reader, strict=True) if len(row) != width}
-    if ragged := [
-        n for n, row in cells.items() if len(row) < width or "".join(row[width:]).strip()
-    ]:
+    ragged = [n for n, row in cells.items() if len(row) < width or "".join(row[width:]).strip()]
+    if ragged:
         line, remedy = ragged[0], options.adding("skip_lines", ragged[:MAX_LISTED])
         if len(ragged) == len(body) > 1:
             remedy = f"header={line} if that line has the names"

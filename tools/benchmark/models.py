@@ -63,6 +63,8 @@ def trees(rows: int, seed: int) -> Iterator[Result]:
     yield race(
         f"Tree prediction, {rows:,} rows", partial(ours.predict, X), partial(peer.predict, X)
     )
+    work = f"CART fit, {rows:,} x 20, 2 classes, values with two decimals"
+    yield duel(work, ours, peer, (X.round(2), y), 4)
 
     peer = make_pipeline(
         OneHotEncoder(sparse_output=False), DecisionTreeClassifier(criterion="entropy")
