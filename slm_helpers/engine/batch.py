@@ -181,11 +181,12 @@ class Batch:
         code = keys - node * width
         column = np.arange(len(columns)).repeat(table.n_codes[columns]).take(code)
         sizes = np.bincount(node * len(columns) + column)
-        runs = (sizes > 1).nonzero()[0]  # A column that is constant in a node has no split there.
-        kept = (sizes > 1).repeat(sizes).nonzero()[0]
-        counts, sums = (part.take(occur.take(kept), axis=1) for part in (counts, sums))
+        varies = sizes > 1  # A column that is constant in a node has no split there.
+        runs, kept = varies.nonzero()[0], varies.repeat(sizes).nonzero()[0]
+        occur, code = occur.take(kept), code.take(kept)
+        counts, sums = counts.take(occur, axis=1), sums.take(occur, axis=1)
         at = runs // len(columns), columns.take(runs % len(columns))
-        value = table.value_of_code[first:].take(code.take(kept))
+        value = table.value_of_code[first:].take(code)
         return Groups(sizes.take(runs), at, value, counts, sums, y.shape[1])
 
 
