@@ -8,6 +8,7 @@ import pytest
 from jupyter_client.manager import KernelManager
 from nbval.plugin import IPyNbCell, IPyNbFile
 
+from slm_helpers import set_language
 from tools import course
 from tools.kernels import ONE_THREAD, prepare
 
@@ -54,6 +55,13 @@ def examples_draw_off_screen(request):
     with plt.rc_context():
         yield
     plt.close("all")
+
+
+@pytest.fixture
+def switch_language():
+    """`set_language`, with English put back when the test ends."""
+    yield set_language
+    set_language("en")
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from slm_helpers import NaiveBayesClassifier, compare, load, set_language
+from slm_helpers import NaiveBayesClassifier, compare, load
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -80,13 +80,10 @@ def test_explain_shows_densities_and_says_what_it_skips():
     assert_allclose(working.iloc[:-2].prod(), working.loc["product"])
 
 
-def test_explain_says_what_it_skips_in_chinese():
+def test_explain_says_what_it_skips_in_chinese(switch_language):
     model = fit([["u", 5, 1], ["u", 5, 2], ["v", 5, 3], ["v", 5, 4]], "aabb")
-    set_language("zh")
-    try:
-        labels = list(model.explain(["w", 6, None]).index)
-    finally:
-        set_language("en")
+    switch_language("zh")
+    labels = list(model.explain(["w", 6, None]).index)
     skipped = ["x0：没见过的取值，跳过", "x1：取值不变，跳过", "x2：缺失，跳过"]
     assert labels == ["prior", *skipped, "product", "posterior"]
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from slm_helpers import set_language
 from slm_helpers.teaching import Checks, answers
 
 
@@ -127,27 +126,23 @@ def test_unknown_names_and_missing_solutions_are_explained(check, tmp_path):
         ("zh", "练习１", "小测1"),
     ],
 )
-def test_the_names_that_the_learner_sees_are_known(check, capsys, language, exercise, quiz):
-    set_language(language)
-    try:
-        check.hint(exercise)
-        check.answer(quiz)
-        check(exercise, ...)
-        check(quiz, "b")
-    finally:
-        set_language("en")
+def test_the_names_that_the_learner_sees_are_known(
+    check, capsys, switch_language, language, exercise, quiz
+):
+    switch_language(language)
+    check.hint(exercise)
+    check.answer(quiz)
+    check(exercise, ...)
+    check(quiz, "b")
     hint, _, answer, *_ = capsys.readouterr().out.splitlines()
     assert hint.endswith("Gentle.") and answer == "(b) Just so."
     assert check.results == {1: "not attempted", "Quiz 1": "right"}
 
 
-def test_an_unknown_name_is_explained_in_chinese(check):
-    set_language("zh")
-    try:
-        with pytest.raises(ValueError, match=r"没有名为 '小测 2' 的题目.*\[1, 2, 3, 'Quiz 1'\]"):
-            check.answer("小测 2")  # Exercise 2 exists, but is not what was asked for.
-    finally:
-        set_language("en")
+def test_an_unknown_name_is_explained_in_chinese(check, switch_language):
+    switch_language("zh")
+    with pytest.raises(ValueError, match=r"没有名为 '小测 2' 的题目.*\[1, 2, 3, 'Quiz 1'\]"):
+        check.answer("小测 2")  # Exercise 2 exists, but is not what was asked for.
 
 
 def test_a_table_counts_as_its_rows_and_case_does_not_count(capsys):
